@@ -1,0 +1,1 @@
+"""Watch evolution keep or lose its diversity, beside what theory predicts."""

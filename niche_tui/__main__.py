@@ -1,0 +1,3 @@
+from niche_tui.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""From a hits matrix to a frame."""

@@ -1,0 +1,49 @@
+"""Measuring one generation."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from niche_tui.analysis.niches import Niches
+from niche_tui.arrays import Floats, Ints
+from niche_tui.hits import Hits
+from niche_tui.records import Frame, Niche
+
+
+def measure(
+    generation: int, treatment: str, hits: Hits, niches: Niches, groups: Iterable[Ints], best_error: float
+) -> Frame:
+    """`groups` are the cases of each lane of cover; an empty one is recorded as not measured."""
+    rest, shares = niches.equilibrium, niches.shares
+    living = shares[shares > 0]
+    lanes = [_mean_cover(cases, hits.weights, hits.cover, rest.cover) for cases in groups]
+    return Frame(
+        generation=generation,
+        treatment=treatment,
+        population=len(hits),
+        best_error=_tidy(best_error),
+        mean_error=_tidy(hits.weights @ (1 - hits.cover)),
+        cover_variance=_tidy(hits.variance(hits.cover)),
+        equilibrium_cover_variance=_tidy(hits.variance(rest.cover)),
+        niches=[Niche(niches.name(n), _tidy(shares[n]), _tidy(rest.shares[n], 8)) for n in niches.listed],
+        niche_count=len(living),
+        effective_niches=round(float(np.exp(-living @ np.log(living))), 6),
+        lost_cases=int(np.count_nonzero((hits.cover == 0) & (hits.weights > 0))),
+        cover=[observed for observed, _ in lanes],
+        equilibrium_cover=[resting for _, resting in lanes],
+        unique=rest.unique,
+    )
+
+
+def _mean_cover(cases: Ints, weights: Floats, *covers: Floats) -> list[float | None]:
+    if not len(cases):
+        return [None] * len(covers)
+    within = weights[cases]
+    if not (total := within.sum()):
+        within, total = within + 1, len(cases)
+    return [_tidy(within @ cover[cases] / total, 6) for cover in covers]
+
+
+def _tidy(share: float | np.floating, digits: int = 11) -> float:
+    """Without the last digits, which are rounding noise and would only swell the file."""
+    return min(round(float(share), digits), 1.0)

@@ -1,0 +1,21 @@
+"""Bare `niche-tui`."""
+
+from typer import Context
+
+from niche_tui.cli import listing, options
+
+
+def home(context: Context, light: options.Light = False, plain: options.Plain = False) -> None:
+    """Watch evolution keep or lose its diversity, beside what theory predicts. With no command: the home screen."""
+    if context.invoked_subcommand:
+        # Given before a command, these count as given to it.
+        chosen = {name: True for name, given in (("light", light), ("plain", plain)) if given}
+        context.default_map = {context.invoked_subcommand: chosen}
+    elif not options.has_terminal():
+        listing.listing()
+    else:
+        from niche_tui.cli.screen import show
+        from niche_tui.sources.engine_link import EngineLink
+        from niche_tui.tui.home import HomeScreen
+
+        show(HomeScreen, EngineLink(), light=light, plain=plain)

@@ -1,0 +1,30 @@
+"""The `niche-tui` command."""
+
+import os
+import sys
+
+import typer
+
+from niche_tui.cli import home, listing, replay, resume, run
+from niche_tui.errors import Failure
+from niche_tui.text import plain
+
+app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+app.callback(invoke_without_command=True, epilog="Example: niche-tui run two-niche")(home.home)
+app.command(epilog="Example: niche-tui run mux11 -t raw --switch 100:shared --seed 7")(run.run)
+app.command(epilog="Example: niche-tui replay sessions/sample-two-niche.json")(replay.replay)
+app.command(epilog="Example: niche-tui resume sessions/sample-two-niche.json --at 40 -t shared")(resume.resume)
+app.command("list", epilog="Example: niche-tui list")(listing.listing)
+
+
+def main() -> None:
+    # Our matrices are small: BLAS threads would only fight each other and the worker processes.
+    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[name] = "1"
+    try:
+        app(prog_name="niche-tui")
+    except Failure as failure:
+        print(f"niche-tui: {plain(str(failure))}", file=sys.stderr)
+        sys.exit(failure.status)
+    except MemoryError:
+        sys.exit("niche-tui: Out of memory. Try a smaller population.")

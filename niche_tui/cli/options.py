@@ -1,0 +1,52 @@
+"""Options that several commands take, and the reading of their values."""
+
+import math
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from niche_tui.errors import InputError
+from niche_tui.selection import TREATMENTS
+
+ProblemName = Annotated[str, Argument(metavar="[PROBLEM]", help="A bundled problem, or a .toml problem file.")]
+Treatment = Annotated[str | None, Option("-t", "--treatment", metavar="NAME", help=f"One of {', '.join(TREATMENTS)}.")]
+Population = Annotated[int | None, Option("-p", "--population", metavar="N", help="Number of individuals.")]
+Generations = Annotated[int | None, Option("-g", "--generations", metavar="N", help="The last generation.")]
+Seed = Annotated[int | None, Option(metavar="N", help="Makes the run repeatable. Drawn and shown if not given.")]
+Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any other setting. Repeatable.")]
+Speed = Annotated[str | None, Option(metavar="N|max", help="Generations a second on screen.")]
+Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Where to save. Never overwrites.")]
+Headless = Annotated[bool, Option("--headless", help="A progress bar and a summary instead of the screen.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON, with no screen.")]
+Light = Annotated[bool, Option("--light", envvar="NICHE_TUI_LIGHT", help="Start in the light theme.")]
+Plain = Annotated[bool, Option("--plain", envvar="NICHE_TUI_PLAIN", help="Draw charts without braille.")]
+
+
+def chosen_settings(assignments: list[str] | None, **named: object) -> dict[str, object]:
+    """The settings from --set, and from those options of their own that were given."""
+    chosen: dict[str, object] = {}
+    for assignment in assignments or ():
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set needs KEY=VALUE, such as selection=tournament, not '{assignment}'.")
+        chosen[key.strip().lower().replace("-", "_")] = value
+    return chosen | {key: value for key, value in named.items() if value is not None}
+
+
+def parse_speed(text: str | None) -> float | None:
+    """Generations a second; infinite for max, and None if not given."""
+    if text is None:
+        return None
+    try:
+        speed = math.inf if text.lower() == "max" else float(text)
+    except ValueError:
+        speed = 0
+    if not speed >= 0.01:
+        raise InputError(f"--speed must be max, or a number of generations a second from 0.01 up, not '{text}'.")
+    return speed
+
+
+def has_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))

@@ -1,0 +1,54 @@
+"""Shell output: results on stdout, progress on stderr."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from niche_tui.records import Header, Summary
+from niche_tui.session.tally import outcome
+from niche_tui.text import percent, plain
+
+
+def console(*, stderr: bool = False) -> Console:
+    """One that takes users' text as text. Control characters are still the caller's to remove, with `plain`."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    errors = console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+    bar.start()
+    try:
+        yield bar
+    finally:
+        if not bar.disable:
+            with suppress(OSError):  # the terminal may have closed
+                bar.stop()
+
+
+def print_json(value: object) -> None:
+    print(msgspec.json.encode(value).decode())
+
+
+def print_summary(header: Header, summary: Summary, path: Path | None, as_json: bool) -> None:
+    if as_json:
+        print_json(msgspec.to_builtins(summary) | {"session": str(path)})
+        return
+    seed = "" if summary.seed is None else f", seed {summary.seed}"
+    facts = {
+        "Run": f"{header.outline.name}{seed}, {summary.status} at generation {summary.generations:,}",
+        "Outcome": outcome(summary),
+        "Best error": None if summary.best_error is None else percent(summary.best_error),
+        "Check error": None if summary.check_error is None else percent(summary.check_error),
+        "Best": summary.best,
+        "Session": str(path),
+    }
+    for name, value in facts.items():
+        if value is not None:
+            print(f"{name:<12}{plain(value)}")

@@ -1,0 +1,44 @@
+"""`niche-tui replay`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from niche_tui.cli import options
+from niche_tui.errors import InputError
+
+MOST_AT_ONCE = 8
+
+
+def replay(
+    files: Annotated[list[Path] | None, Argument(metavar="[FILE]...", help="The latest by default.")] = None,
+    speed: options.Speed = None,
+    json: options.Json = False,
+    light: options.Light = False,
+    plain: options.Plain = False,
+) -> None:
+    """Play a saved session, follow one that is being written, or show several side by side."""
+    from niche_tui.session.paths import FOLDER, saved_sessions
+    from niche_tui.session.reading import SessionReader
+
+    pace = options.parse_speed(speed)
+    files = files or saved_sessions()[:1]
+    if not files:
+        raise InputError(f"There is no session in {FOLDER}/. Name a file, or make one with 'niche-tui run'.")
+    if len(files) > MOST_AT_ONCE:
+        raise InputError(f"At most {MOST_AT_ONCE} sessions can be shown side by side, not {len(files)}.")
+    readers = [SessionReader(file) for file in files]
+    if json or not options.has_terminal():
+        from niche_tui.cli.printing import print_summary
+
+        for reader in readers:
+            print_summary(reader.timeline.header, reader.timeline.summary(), reader.path, json)
+        return
+
+    from niche_tui.cli.screen import show
+    from niche_tui.sources.engine_link import EngineLink
+    from niche_tui.sources.feeds import FileFeed
+    from niche_tui.tui.opening import screen_for
+
+    show(lambda: screen_for([FileFeed(reader) for reader in readers], pace), EngineLink(), light=light, plain=plain)

@@ -1,0 +1,61 @@
+"""What all compiled code shares: the decorator and the random stream.
+
+numba's cache does not notice edits here from the files that call these functions, so delete the `__pycache__`
+folders after one.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from niche_tui.arrays import Words
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Rng = Words
+"""One word of SplitMix64 state. numpy's generators cost more to hand to a kernel than a small population takes to
+select, and their streams may change between releases, which would stop stored sessions from resuming."""
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the result on disk.
+
+    Kernels allocate nothing: callers pass their outputs in. That lets them go without reference counting, which
+    would otherwise take most of the time in the small ones.
+    """
+    return cast(Function, numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function))
+
+
+def seeded(seed: int | None) -> Rng:
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
+
+
+@kernel
+def mix(word: np.uint64) -> np.uint64:
+    """SplitMix64's scrambler (Steele, Lea and Flood, 2014): a bijection in which every bit moves every other."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@kernel
+def uniform(rng: Rng) -> float:
+    """A draw from [0, 1)."""
+    rng[0] += np.uint64(0x9E3779B97F4A7C15)
+    return float(np.int64(mix(rng[0]) >> np.uint64(11))) * 2.0**-53
+
+
+@kernel
+def below(rng: Rng, limit: int) -> int:
+    """A draw from 0 to `limit - 1`."""
+    return int(uniform(rng) * limit)
+
+
+@kernel
+def count_bits(word: np.uint64) -> int:
+    """Written in the form that LLVM turns into one instruction."""
+    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
+    word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return int(np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56)))

@@ -1,0 +1,1 @@
+"""The one engine behind the screen, headless runs and experiments."""

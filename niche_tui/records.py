@@ -1,0 +1,159 @@
+"""Everything that a session stores. These types are the file format: add fields, with defaults, at the end only."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Raw, Struct
+
+FORMAT = 1
+MAX_POPULATION = 1_000_000
+MAX_GENERATIONS = 1_000_000
+MAX_NICHES = 12
+MAX_GROUPS = 16
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Amount = Annotated[float, Meta(ge=0, le=1e12)]
+Generation = Annotated[int, Meta(ge=0, le=MAX_GENERATIONS)]
+Values = dict[str, bool | int | float | str | None]
+Status = Literal["finished", "stopped", "running", "interrupted", "failed"]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """The settings that every kind of problem takes. Each kind adds its own."""
+
+    treatment: str = "shared"
+    population: Annotated[int, Meta(ge=2, le=MAX_POPULATION)] = 500
+    generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] = 100
+    seed: Count | None = None
+    selection: Literal["proportionate", "tournament"] = "proportionate"
+    tournament_size: Annotated[int, Meta(ge=1, le=1000)] = 5
+    # Where `ramped` leaves shared fitness and where it reaches raw; fixed when the treatment is chosen.
+    ramp_start: Amount | None = None
+    ramp_end: Amount | None = None
+    # Generations a second on screen. It has no effect on the frames.
+    speed: Annotated[float, Meta(ge=0.01, le=1e6)] = 10.0
+
+
+class Niche(Struct, omit_defaults=True, gc=False):
+    """Individuals that get exactly the same cases right, or one species."""
+
+    id: str
+    share: Share
+    equilibrium: Share
+    expected: Share | None = None  # on the treatment's expected path from the last change
+    label: str | None = None
+
+
+class Champion(Struct, omit_defaults=True):
+    """The best answer up to its generation."""
+
+    text: str
+    error: Share
+    size: Count = 0
+    check_error: Share | None = None
+
+
+class TwoNiches(Struct, omit_defaults=True):
+    """What Horn and Goldberg's model predicts for two species under `shared` with proportionate selection."""
+
+    sd: Amount | None
+    log10_extinction_time: Amount
+    exact: bool
+
+
+class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
+    """One generation's population, and the treatment that selects from it."""
+
+    generation: Generation
+    treatment: str
+    population: Count
+    best_error: Share
+    mean_error: Share
+    cover_variance: Share
+    equilibrium_cover_variance: Share
+    niches: Annotated[list[Niche], Meta(max_length=MAX_NICHES)]  # the largest, observed or at equilibrium
+    niche_count: Count
+    effective_niches: Amount
+    lost_cases: Count
+    cover: Annotated[list[Share | None], Meta(max_length=MAX_GROUPS)]  # by group of cases; null if not measured
+    equilibrium_cover: Annotated[list[Share | None], Meta(max_length=MAX_GROUPS)]
+    unique: bool = True  # false when other equilibrium shares give the same cover
+    predicted: bool = False  # true when the equilibrium is a prediction, not just a reference
+    fitted: bool = False
+    solved: bool = False
+    champion: Champion | None = None  # only when this generation beats all earlier ones
+    mean_size: Amount | None = None
+    mean_depth: Amount | None = None
+    extinct: list[str] = []  # species that died out in this generation
+    two_niches: TwoNiches | None = None
+    digest: Count | None = None  # of the population and of this frame, checked before a resume
+
+
+class Event(Struct, omit_defaults=True, frozen=True):
+    """A change of the rules, in force from the selection of parents in its generation."""
+
+    generation: Generation
+    treatment: str | None = None
+    settings: Values = {}
+
+    def changes(self) -> Values:
+        return self.settings | ({"treatment": self.treatment} if self.treatment else {})
+
+
+class Outline(Struct, omit_defaults=True, frozen=True):
+    """All that the screen needs to know of a problem."""
+
+    name: str
+    kind: str
+    # What an individual is, which decides how niches are drawn and what "best" means.
+    individuals: Literal["species", "rules", "programs"]
+    cases: Count
+    groups: Annotated[list[str], Meta(max_length=MAX_GROUPS)]
+    description: str = ""
+    species: list[str] = []
+    tunable: list[str] = []  # settings that can change in mid-run; none for a run that cannot be steered
+
+
+class Parent(Struct, frozen=True):
+    """The session that this one branched from."""
+
+    session: str
+    generation: Generation
+
+
+class Header(Struct, omit_defaults=True, kw_only=True, frozen=True):
+    format: int
+    outline: Outline
+    settings: Values  # as at generation 0
+    parent: Parent | None = None
+    problem: dict[str, Any]  # a problem file's contents, with any data that it refers to
+
+
+class Summary(Struct, kw_only=True, omit_defaults=True):
+    status: Status
+    seed: Count | None
+    generations: Generation  # the last one reached
+    fitted_at: Generation | None
+    solved_at: Generation | None
+    best_error: Share | None
+    best: str | None
+    check_error: Share | None = None
+    surviving: Count | None = None
+    first_extinction: Generation | None = None
+
+
+class Session(Header, kw_only=True, frozen=True):
+    """A finished session's file. Frames stay undecoded until they are needed."""
+
+    frames: list[Raw]
+    events: list[Event]
+    summary: Summary
+
+
+class Line(Struct, omit_defaults=True):
+    """One line of a journal, with exactly one of these fields."""
+
+    header: Header | None = None
+    event: Event | None = None
+    frame: Raw = Raw()
+    summary: Summary | None = None

@@ -1,0 +1,56 @@
+"""A glance at each saved session, for lists."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from niche_tui.errors import InputError
+from niche_tui.records import Frame, Session
+from niche_tui.session.reading import decode_document, explained, read_session
+from niche_tui.session.tally import outcome
+
+TREND_POINTS = 16
+
+
+@dataclass
+class Entry:
+    path: Path
+    outcome: str
+    problem: str = ""
+    treatments: str = ""
+    generations: int | None = None
+    trend: list[float] = field(default_factory=list)  # best error; for species, effective niches
+
+
+def glance(path: Path) -> Entry:
+    """Only a few frames of a finished session are decoded. A file that cannot be read still gets an entry."""
+    try:
+        with explained(path):
+            if path.suffix == ".jsonl":
+                timeline = read_session(path)
+                header, encoded, events, summary = (
+                    timeline.header,
+                    timeline.encoded,
+                    timeline.events,
+                    timeline.summary(),
+                )
+            else:
+                header = session = decode_document(path, path.read_bytes(), Session)
+                encoded, events, summary = session.frames, session.events, session.summary
+            places = [i * (len(encoded) - 1) // (TREND_POINTS - 1) for i in range(TREND_POINTS)] if encoded else []
+            frames = [msgspec.json.decode(encoded[place], type=Frame) for place in places]
+    except InputError:
+        return Entry(path, "cannot be read")
+    treatments = [frame.treatment for frame in frames[:1]] + [
+        e.treatment for e in events if e.treatment and e.generation
+    ]
+    species = header.outline.individuals == "species"
+    return Entry(
+        path,
+        outcome(summary) + ("" if summary.status == "finished" else f" ({summary.status})"),
+        header.outline.name,
+        " → ".join(treatments if len(treatments) < 4 else [treatments[0], "…", treatments[-1]]),
+        summary.generations,
+        [frame.effective_niches - 1 if species else frame.best_error for frame in frames],
+    )

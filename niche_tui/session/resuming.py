@@ -1,0 +1,23 @@
+"""Where a session can be taken up again."""
+
+from niche_tui.errors import InputError
+from niche_tui.session.timeline import Timeline
+
+
+def resume_point(parent: Timeline, at: int | None, generations: int | None) -> tuple[int, int]:
+    """The generation to continue from and the new total: by default the parent's last, and the parent's total."""
+    if not parent.header.outline.tunable:
+        raise InputError(f"{parent.path} was recorded by an outside program, so only that program can continue it.")
+    last = len(parent) - 1
+    if last < 0:
+        raise InputError(f"{parent.path} holds no generation to continue from.")
+    at = last if at is None else at
+    if not 0 <= at <= last:
+        raise InputError(f"{parent.path} has no generation {at:,}. Choose one from 0 to {last:,}.")
+    total = parent.settings.generations if generations is None else generations
+    if total <= at:
+        raise InputError(
+            f"There is nothing to run from generation {at:,} with a total of {total:,}. "
+            "Give a larger total with -g, or an earlier generation with --at."
+        )
+    return at, total

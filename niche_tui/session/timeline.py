@@ -1,0 +1,78 @@
+"""A run's frames and events in memory: all that the screen ever reads."""
+
+from bisect import bisect_right
+from pathlib import Path
+
+import msgspec
+
+from niche_tui.records import Champion, Event, Frame, Header, Line, Settings, Status, Summary, Values
+from niche_tui.session.tally import Tally
+
+_decode_frame = msgspec.json.Decoder(Frame).decode
+
+
+class Timeline:
+    """Frames are checked as they arrive but kept encoded, in a third of the memory."""
+
+    def __init__(self, header: Header, path: Path | None = None) -> None:
+        self.header = header
+        self.path = path
+        self.settings = msgspec.convert(header.settings, Settings)
+        self.events: list[Event] = []
+        self.encoded: list[msgspec.Raw] = []
+        self.tally = Tally(header)
+        self.status: Status = "running"
+
+    def __len__(self) -> int:
+        return len(self.encoded)
+
+    def __getitem__(self, generation: int) -> Frame:
+        return _decode_frame(self.encoded[generation])
+
+    def add(self, line: Line) -> None:
+        """Raises msgspec.ValidationError for a record that is malformed or out of place."""
+        if line.frame:
+            self.add_frame(line.frame)
+        elif line.event:
+            if self.events and line.event.generation < self.events[-1].generation:
+                raise msgspec.ValidationError(f"the event at generation {line.event.generation} is out of order")
+            self.events.append(line.event)
+        elif line.summary:
+            self.status = line.summary.status
+
+    def add_frame(self, encoded: msgspec.Raw) -> None:
+        frame, lanes = _decode_frame(encoded), len(self.header.outline.groups)
+        if frame.generation != len(self.encoded):
+            raise msgspec.ValidationError(f"generation {frame.generation} stands where {len(self)} should be")
+        if not len(frame.cover) == len(frame.equilibrium_cover) == lanes:
+            raise msgspec.ValidationError(f"generation {frame.generation} does not have {lanes} groups of cases")
+        self.encoded.append(encoded)
+        self.tally.add(frame)
+
+    def fork(self, header: Header, path: Path) -> "Timeline":
+        """A new run's timeline, which starts with as much of this one as the header says it inherits."""
+        child, inherited = Timeline(header, path), header.parent.generation if header.parent else 0
+        child.events = [event for event in self.events if event.generation < inherited]
+        for frame in self.encoded[:inherited]:
+            child.add_frame(frame)
+        return child
+
+    @property
+    def limit(self) -> int:
+        """The generation at which the run is meant to end, if it says; otherwise the last one so far."""
+        return max(self.settings.generations if "generations" in self.header.settings else 1, len(self) - 1)
+
+    def summary(self) -> Summary:
+        return self.tally.summary(self.status)
+
+    def settings_at(self, generation: int) -> Values:
+        values = dict(self.header.settings)
+        for event in self.events:
+            if event.generation <= generation:
+                values |= event.changes()
+        return values
+
+    def champion_at(self, generation: int) -> tuple[int, Champion] | None:
+        """The best answer up to a generation, and when it was found."""
+        found = bisect_right(self.tally.champions, generation, key=lambda entry: entry[0])
+        return self.tally.champions[found - 1] if found else None

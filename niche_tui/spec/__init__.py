@@ -1,0 +1,1 @@
+"""Problem files and settings: read, checked and described. Nothing in a file is ever executed."""

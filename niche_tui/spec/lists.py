@@ -1,0 +1,96 @@
+"""Recursive programs that say whether `x` is a member of the list `y`, or answer any such question."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from niche_tui.arrays import Ints
+from niche_tui.errors import InputError
+from niche_tui.spec.grammar import PASS
+from niche_tui.spec.problem import Case, Name
+from niche_tui.spec.programs import ProgramProblem
+
+MAX_STATES = 20_000
+TRUTH, LIST = "true or false", "a list or a number"
+# What each primitive takes, and last what it gives.
+SIGNATURES = {
+    "if": (TRUTH, TRUTH, TRUTH, TRUTH),
+    "atom": (LIST, TRUTH),
+    "eq": (LIST, LIST, TRUTH),
+    "member": (LIST, LIST, TRUTH),
+    "first": (LIST, LIST),
+    "rest": (LIST, LIST),
+}
+TERMINALS = {"x": LIST, "y": LIST, "true": TRUTH, "false": TRUTH, "''": TRUTH}
+
+Value = int | tuple[int, ...]
+
+
+class ListCase(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    x: int
+    y: Annotated[list[int], Meta(max_length=100)]
+    answer: bool
+    group: Name | None = None
+
+
+class ListsProblem(ProgramProblem, kw_only=True):
+    cases: Annotated[list[ListCase], Meta(min_length=1, max_length=2000)]
+    checks: Annotated[list[ListCase], Meta(max_length=2000)] = []  # never seen by selection
+
+    def check(self) -> None:
+        if len(self.states) > MAX_STATES:
+            raise InputError(
+                f"The cases hold {len(self.states):,} distinct tails and items; the most is {MAX_STATES:,}."
+            )
+        self._check_types()
+
+    def _check_types(self) -> None:
+        grammar = self.parsed
+        types: dict[int, str] = {number + 1: kind for number, kind in enumerate(TERMINALS.values())} | {~0: TRUTH}
+        for production in grammar.productions * len(grammar.symbols):
+            place = f"grammar.{grammar.symbols[production.symbol]}"
+            codes = (*production.arguments, ~production.symbol)
+            if production.operator == PASS:
+                wanted = tuple(types[code] for code in codes if code in types)[:1] * 2
+            else:
+                wanted = SIGNATURES[grammar.operators[production.operator]]
+                if grammar.operators[production.operator] == "member" and production.arguments[0] != 1:
+                    raise InputError(f"In {place}, the first argument of 'member' must be x.")
+            for code, kind in zip(codes, wanted, strict=False):
+                if types.setdefault(code, kind) != kind:
+                    name = grammar.symbols[~code] if code < 0 else grammar.terminals[code - 1]
+                    raise InputError(f"In {place}, {name} has to be {kind}, but it is also {types[code]}.")
+
+    def primitives(self) -> dict[str, int]:
+        return {name: len(signature) - 1 for name, signature in SIGNATURES.items()}
+
+    def terminals(self) -> list[str]:
+        return list(TERMINALS)
+
+    @cached_property
+    def states(self) -> list[tuple[int, Value]]:
+        """Every pair of arguments that a program can be called with: few, since it can only take lists apart."""
+        return list(
+            dict.fromkeys(
+                (case.x, value)
+                for case in (*self.cases, *self.checks)
+                for value in (case.x, *case.y, *(tuple(case.y[start:]) for start in range(len(case.y) + 1)))
+            )
+        )
+
+    def case_count(self) -> int:
+        return len(self.cases)
+
+    def bytes_per_node(self) -> int:
+        return 2 * len(self.states)
+
+    def case(self, index: int) -> Case:
+        case = self.cases[index]
+        return Case(f"x={case.x} y=[{' '.join(map(str, case.y))}]", str(case.answer).lower())
+
+    def named_groups(self) -> Mapping[str, Ints]:
+        names = np.array([case.group or "" for case in self.cases])
+        return {str(name) or "other": np.flatnonzero(names == name) for name in dict.fromkeys(names) if any(names)}

@@ -1,0 +1,70 @@
+"""Settings: the kind's defaults, then the problem file's, then the user's."""
+
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+
+import msgspec
+
+from niche_tui.errors import InputError, unknown
+from niche_tui.records import FORMAT, Header, Settings
+from niche_tui.selection import TREATMENTS
+from niche_tui.spec.checking import valid_values
+from niche_tui.spec.problem import Problem
+
+MAX_MEMORY = 8e9
+
+
+def settle(problem: Problem, chosen: Mapping[str, object] | None = None) -> Settings:
+    """Checked settings with a seed. Values may be text, as typed in a shell."""
+    forms = {field.name: field.type for field in msgspec.structs.fields(problem.SETTINGS)}
+    values = {}
+    for key, value in (problem.settings | dict(chosen or {})).items():
+        if key not in forms:
+            raise unknown("setting", key, forms)
+        try:
+            values[key] = msgspec.convert(_as_typed(value), forms[key], strict=False)
+        except msgspec.ValidationError:
+            raise InputError(f"The setting {key} must be {valid_values(forms[key])}, not '{value}'.") from None
+    if values.get("seed") is None:
+        values["seed"] = secrets.randbelow(100_000)
+    settings = problem.SETTINGS(**values)
+    check_treatment(settings.treatment)
+    if (settings.ramp_start is None) != (settings.ramp_end is None) or (settings.ramp_start or 0) > (
+        settings.ramp_end or 0
+    ):
+        raise InputError("Set both ramp_start and ramp_end, in that order of size, or neither.")
+    problem.check_settings(settings)
+    if (need := problem.bytes_per_individual(settings) * settings.population) > MAX_MEMORY:
+        raise InputError(
+            f"A population of {settings.population:,} would need about {need / 1e9:,.0f} GB on this problem, and the "
+            f"limit is {MAX_MEMORY / 1e9:.0f} GB. At most {int(settings.population * MAX_MEMORY / need):,} fit."
+        )
+    return settings
+
+
+def _as_typed(value: object) -> object:
+    """Numbers as people type them, such as 1/3, .5 or 10_000; and names in any letter case."""
+    if not isinstance(value, str):
+        return value
+    if "e" not in value.lower():  # Fraction would write out every digit of 1e999999999
+        with suppress(ValueError, ZeroDivisionError, OverflowError):
+            number = Fraction(value)
+            return int(number) if number.denominator == 1 else float(number)
+    return value.strip().lower()
+
+
+def check_treatment(name: str) -> str:
+    if name.lower() not in TREATMENTS:
+        raise unknown("treatment", name, TREATMENTS)
+    return name.lower()
+
+
+def header_for(problem: Problem, settings: Settings) -> Header:
+    return Header(
+        format=FORMAT,
+        outline=problem.outline(),
+        settings=msgspec.to_builtins(settings),
+        problem=msgspec.to_builtins(problem),
+    )

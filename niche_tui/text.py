@@ -1,0 +1,27 @@
+"""Words and numbers as the screen and the shell show them."""
+
+
+def plain(text: str) -> str:
+    """Text from a user's file, made harmless to a terminal: each control character becomes a visible mark."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in text)
+
+
+def percent(share: float) -> str:
+    """Two significant figures or more. Only none shows as 0%, and only all as 100%."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def power_of_ten(log10: float) -> str:
+    """The number whose logarithm is given, which may be too large for a float."""
+    if log10 < 6:
+        return f"{10**log10:,.0f}" if log10 >= 2 else f"{10**log10:.1f}"
+    mantissa, carry = f"{10 ** (log10 % 1):.1e}".split("e")
+    return f"{mantissa}e{int(log10) + int(carry)}"

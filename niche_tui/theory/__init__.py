@@ -1,0 +1,1 @@
+"""What theory says of a population: its equilibrium, and Horn and Goldberg's two-niche model."""

@@ -1,0 +1,1 @@
+"""The screens. They read timelines, and never import the engine."""

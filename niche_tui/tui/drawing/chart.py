@@ -1,0 +1,92 @@
+"""A plot with axes and labels."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from textual.geometry import Region
+
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
+from niche_tui.tui.drawing.plot import Plot
+from niche_tui.tui.drawing.scales import ticks
+
+
+class EdgeLabel(NamedTuple):
+    value: float
+    spans: Sequence[Span]
+
+
+def as_percent(value: float) -> str:
+    return f"{value * 100:g}%"
+
+
+def as_number(value: float) -> str:
+    return f"{value:,.10g}"
+
+
+class Chart(Plot):
+    """Fills `area`, the whole canvas by default, leaving `margin` columns on the right for `label_edge`."""
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        x: tuple[float, float],
+        y: tuple[float, float],
+        *,
+        y_format: Callable[[float], str] = as_number,
+        margin: int = 0,
+        now: float | None = None,
+        area: Region | None = None,
+    ) -> None:
+        area = area or Region(0, 0, canvas.width, canvas.height)
+        axis_rows = 2 if area.height >= 12 else 1 if area.height >= 4 else 0
+        height = area.height - axis_rows
+        labels = {value: y_format(value) for value in ticks(*y, max(1, min(6, (height - 1) // 2)))}
+        left = max(map(len, labels.values()), default=0) + 1
+        super().__init__(canvas, Region(area.x + left, area.y, area.width - left - margin, height), x, y, now)
+        self._right = area.right
+        self._draw_y_axis(labels)
+        self._draw_x_axis(axis_rows)
+
+    def label_edge(self, labels: Sequence[EdgeLabel]) -> None:
+        """Each label as near to its value's row as the others allow. If rows run short, the first ones get them."""
+        kept = sorted(labels[: self.area.height], key=lambda label: -label.value)
+        rows: list[int] = []
+        for label in kept:
+            rows.append(max(self.row(label.value), rows[-1] + 1 if rows else 0))
+        for place, (row, label) in enumerate(zip(rows, kept, strict=True)):
+            x, y = self.area.right + 1, self.area.y + min(row, self.area.height - len(kept) + place)
+            for text, ink in label.spans:
+                x = self.canvas.write(x, y, text, ink, self._right - x)
+
+    def label_top(self, labels: Sequence[tuple[float, str, str]]) -> None:
+        """(x, text, colour) beside vertical rules, each only if there is room for it."""
+        shown = sorted((self.column(x), text, colour) for x, text, colour in labels)
+        shown = [label for label in shown if 0 <= label[0] < self.area.width]
+        free = 0
+        for place, (column, text, colour) in enumerate(shown):
+            end = shown[place + 1][0] if place + 1 < len(shown) else self.area.width
+            start = column + 1 if column + cell_len(text) < end else column - cell_len(text)
+            if start >= free:
+                self.canvas.write(self.area.x + start, self.area.y, text, Ink(colour, bold=True))
+            free = max(column + 1, start + cell_len(text) + 1)
+
+    def _draw_y_axis(self, labels: dict[float, str]) -> None:
+        palette, x = self.look.palette, self.area.x - 1
+        by_row = {self.row(value): text for value, text in labels.items()}
+        for row in range(self.area.height):
+            self.canvas.put(x, self.area.y + row, "┤" if row in by_row else "│", Ink(palette.faint))
+            self.canvas.write_right(x, self.area.y + row, by_row.get(row, ""), palette.muted)
+
+    def _draw_x_axis(self, rows: int) -> None:
+        palette, (x, _, width, _), y = self.look.palette, self.area, self.area.bottom
+        if rows == 2:
+            self.canvas.write(x - 1, y, "╰" + "─" * width, palette.faint)
+        free = 0
+        room = max(len(as_number(round(self.x_range[1]))) + 4, 7 if width < 60 else 12)
+        for value in ticks(*self.x_range, max(2, width // room), whole=True) if rows else ():
+            text, column = as_number(value), x + self.column(value)
+            if rows == 2:
+                self.canvas.put(column, y, "┬", Ink(palette.faint))
+            if (start := min(column - len(text) // 2, self._right - len(text))) >= free:
+                free = self.canvas.write(start, y + rows - 1, text, palette.muted) + 1
