@@ -27,6 +27,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     seed: Count | None = None
     selection: Literal["proportionate", "tournament"] = "proportionate"
     tournament_size: Annotated[int, Meta(ge=1, le=1000)] = 5
+    radius: Annotated[float, Meta(gt=0, le=1)] = 0.25  # how far `explicit` sharing reaches, as a share of cases
     # Where `ramped` leaves shared fitness and where it reaches raw; fixed when the treatment is chosen.
     ramp_start: Amount | None = None
     ramp_end: Amount | None = None
