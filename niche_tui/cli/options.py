@@ -10,7 +10,11 @@ from typer import Argument, Option
 from niche_tui.errors import InputError
 from niche_tui.selection import TREATMENTS
 
-ProblemName = Annotated[str, Argument(metavar="[PROBLEM]", help="A bundled problem, or a .toml problem file.")]
+ProblemName = Annotated[str, Argument(metavar="[PROBLEM]", help="A bundled problem, a .toml file or a table.")]
+Target = Annotated[str | None, Option(metavar="COLUMN", help="A table's column to predict, by name or number.")]
+Ignore = Annotated[list[str] | None, Option(metavar="COLUMN", help="A table's column to leave out. Repeatable.")]
+Test = Annotated[Path | None, Option(metavar="FILE", help="A table of held-out rows. By default, a seeded split.")]
+NoHeader = Annotated[bool, Option("--no-header", help="The table's first row is data, not names.")]
 Treatment = Annotated[str | None, Option("-t", "--treatment", metavar="NAME", help=f"One of {', '.join(TREATMENTS)}.")]
 Population = Annotated[int | None, Option("-p", "--population", metavar="N", help="Number of individuals.")]
 Generations = Annotated[int | None, Option("-g", "--generations", metavar="N", help="The last generation.")]
