@@ -30,13 +30,14 @@ class Steer(_Command):
 
 
 class Pace(_Command):
-    """For every run at once, in generations a second: 0 is a pause, and None is as fast as can be."""
+    """These runs move, in step, and all others wait."""
 
-    speed: float | None
+    runs: list[int]
+    speed: float | None  # generations a second: 0 is a pause, and None is as fast as can be
 
 
 class Step(_Command):
-    """One more generation of every run."""
+    """One more generation of the runs named in the last `Pace`."""
 
 
 class Stop(_Command):

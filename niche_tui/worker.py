@@ -32,7 +32,7 @@ class Worker:
         self._runs: dict[int, Run] = {}
         self._errands: dict[int, Generator[None, None, None]] = {}  # slow work, done a little at a time, in order
         self._unsent: defaultdict[int, list[Line]] = defaultdict(list)
-        self._speed: float | None = 0.0
+        self._pace = Pace([], 0)
         self._stepped = self._sent = time.monotonic()
         self._recording = False
 
@@ -72,9 +72,13 @@ class Worker:
         """Seconds until there is work to do; None if only a command can bring any."""
         if self._errands:
             return 0
-        if not self._runs or self._speed == 0:
+        speed = self._pace.speed
+        if speed == 0 or not self._moving():
             return None
-        return 0 if self._speed is None else max(0, self._stepped + 1 / self._speed - time.monotonic())
+        return 0 if speed is None else max(0, self._stepped + 1 / speed - time.monotonic())
+
+    def _moving(self) -> list[int]:
+        return [ticket for ticket in self._pace.runs if ticket in self._runs]
 
     def _obey(self, command: Command) -> None:
         ticket = command.ticket
@@ -88,7 +92,7 @@ class Worker:
             case Steer() if ticket in self._runs:
                 self._runs[ticket].steer(command.changes)
             case Pace():
-                self._speed = command.speed
+                self._pace = command
             case Step():
                 self._step()
             case Stop():
@@ -97,9 +101,9 @@ class Worker:
     def _work(self) -> None:
         """Runs wait for errands, so that those of a race set off together."""
         if not self._errands:
-            now = time.monotonic()
+            now, speed = time.monotonic(), self._pace.speed
             # Keep to the beat after a small delay, but do not rush to make up for a long one.
-            self._stepped = max(self._stepped + 1 / self._speed, now - BATCH_SECONDS) if self._speed else now
+            self._stepped = max(self._stepped + 1 / speed, now - BATCH_SECONDS) if speed else now
             self._step()
             return
         ticket, errand = next(iter(self._errands.items()))
@@ -108,7 +112,7 @@ class Worker:
                 del self._errands[ticket]
 
     def _step(self) -> None:
-        for ticket in list(self._runs):
+        for ticket in self._moving():
             self._advance(ticket)
 
     def _advance(self, ticket: int) -> None:

@@ -29,5 +29,5 @@ def resume(
 
     parent = read_session(file)
     at, generations = resume_point(parent, at, generations)
-    order = Resume(str(file), at, treatment and check_treatment(treatment), generations, output and str(output))
+    order = Resume(str(file), at, treatment and check_treatment(treatment), generations, str(output) if output else None)
     launch(order, parent, options.parse_speed(speed), headless=headless, json=json, light=light, plain=plain)

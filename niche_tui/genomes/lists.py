@@ -82,8 +82,8 @@ def _answer(
 ) -> None:
     """For each state, `memory` holds whose result it has, that result, and how deep its calls nest."""
     owner, result, nesting = memory[0], memory[1], memory[2]
-    for state in range(len(owner)):
-        owner[state] = -1
+    for slot in range(len(owner)):
+        owner[slot] = -1
     for i in range(len(roots)):
         root = nodes[roots[i], SOURCE]
         for question in range(len(questions)):
@@ -91,7 +91,7 @@ def _answer(
             outcome = outcomes[np.uint64(root), state]
             if outcome >= UNDECIDED:
                 if owner[state] != i:
-                    _call(nodes, root, outcomes, np.int64(state), i, memory, pending)
+                    _call(nodes, root, outcomes, questions[question, 0], i, memory, pending)
                 outcome = result[state] if nesting[state] <= MOST_NESTED_CALLS else ERROR
             right[i, question] = outcome == answer
 

@@ -41,7 +41,7 @@ class SpeciesPopulation(Population):
         return Verdict(float(self.hits.weights @ (self.hits.cover == 0)))
 
     def describe(self, individual: int) -> str:
-        return self._names[self._members[individual]]
+        return self._names[int(self._members[individual])]
 
     def niches(self) -> Niches:
         """Every species, living or not, so that a loss shows against the whole ecology's equilibrium."""

@@ -73,7 +73,7 @@ class TreePopulation(Population):
         return Verdict(fewest / self.hits.cases, fitted, solved)
 
     def sizes(self) -> Ints:
-        return self.nodes[self.roots, SIZE]
+        return np.asarray(self.nodes[self.roots, SIZE])
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """Least error wins, then least check error, then the smaller program."""
@@ -94,7 +94,7 @@ class TreePopulation(Population):
         return self._text(self.roots[individual])
 
     def _text(self, node: int) -> str:
-        node = self.nodes[node, SOURCE]
+        node = int(self.nodes[node, SOURCE])
         if node < self._fixed:
             return self.grammar.terminals[node - 1]
         production = self.grammar.productions[self.nodes[node, RULE]]

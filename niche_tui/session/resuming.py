@@ -1,6 +1,8 @@
 """Where a session can be taken up again."""
 
 from niche_tui.errors import InputError
+from niche_tui.messages import Resume
+from niche_tui.records import MAX_GENERATIONS
 from niche_tui.session.timeline import Timeline
 
 
@@ -21,3 +23,9 @@ def resume_point(parent: Timeline, at: int | None, generations: int | None) -> t
             "Give a larger total with -g, or an earlier generation with --at."
         )
     return at, total
+
+
+def branch_order(parent: Timeline, at: int, treatment: str | None) -> Resume:
+    """From a key, which names no total: the parent's, or twice that when the parent has none left."""
+    total = parent.limit if at < parent.limit else min(2 * parent.limit, MAX_GENERATIONS)
+    return Resume(str(parent.path), at, treatment, total)

@@ -1,10 +1,11 @@
 """The screen's end of the engine's process."""
 
+import math
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import IO
 import msgspec
 
 from niche_tui.errors import Failure, InputError
-from niche_tui.messages import Command, Order, Report, Start, Steer, Stop
+from niche_tui.messages import Command, Order, Pace, Report, Start, Steer, Stop
 from niche_tui.records import Header, Parent, Values
 from niche_tui.session.timeline import Timeline
 from niche_tui.sources.feeds import Feed
@@ -78,11 +79,15 @@ class EngineLink:
                     listener(report)
 
     def close(self) -> None:
-        """Wait until every session is finished and the process is gone."""
+        """Wait until every session is finished and the process is gone. Any thread may call it."""
         if self._reader:
             self._commands.put(None)
             self._reader.join()
-            self.poll()
+
+    def pace(self, feeds: Iterable[Feed], speed: float) -> None:
+        """Let those of these that the engine is running move, and hold all others."""
+        if runs := [feed.ticket for feed in feeds if isinstance(feed, LiveFeed) and feed.live]:
+            self.send(Pace(runs, None if math.isinf(speed) else speed))
 
     def _write(self, pipe: IO[bytes]) -> None:
         with suppress(BrokenPipeError), pipe:
@@ -109,21 +114,27 @@ class LiveFeed(Feed):
         super().__init__(Timeline(_provisional_header(order, parent)), parent)
         self.order = order
         self._link = link
-        self._ticket = link.ask(order, self._receive)
+        self.ticket = link.ask(order, self._receive)
 
     @property
     def steerable(self) -> bool:
         return self.live
 
+    @property
+    def under_way(self) -> bool:
+        """Whether it has a frame of its own, beyond those that it inherits."""
+        parent = self.timeline.header.parent
+        return len(self.timeline) > (parent.generation if parent else 0)
+
     def poll(self) -> None:
         self._link.poll()
 
     def steer(self, changes: Values) -> None:
-        self._link.send(Steer(changes, ticket=self._ticket))
+        self._link.send(Steer(changes, ticket=self.ticket))
 
     def stop(self) -> None:
         if self.live:
-            self._link.send(Stop(ticket=self._ticket))
+            self._link.send(Stop(ticket=self.ticket))
 
     def _receive(self, report: Report) -> None:
         for line in report.lines:
@@ -136,7 +147,7 @@ class LiveFeed(Feed):
             if self.timeline.path:
                 self._link.failure = self.failure
         if not self.live:
-            self._link.forget(self._ticket)
+            self._link.forget(self.ticket)
 
 
 def _provisional_header(order: Order, parent: Timeline | None) -> Header:

@@ -1,9 +1,17 @@
 """A timeline, and whatever makes it grow."""
 
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from niche_tui.errors import Failure
 from niche_tui.records import Values
-from niche_tui.session.reading import SessionReader
+from niche_tui.session.reading import SessionReader, read_session
 from niche_tui.session.timeline import Timeline
+
+if TYPE_CHECKING:
+    from niche_tui.spec.problem import Problem
 
 
 class Feed:
@@ -21,6 +29,13 @@ class Feed:
     @property
     def steerable(self) -> bool:
         return False
+
+    @cached_property
+    def problem(self) -> "Problem":
+        """Raises InputError if the stored problem is not valid. Replay itself never needs it."""
+        from niche_tui.spec.files import problem_from
+
+        return problem_from(self.timeline.header.problem)
 
     def poll(self) -> None:
         """Take in whatever has arrived."""
@@ -41,6 +56,14 @@ class FileFeed(Feed):
     def __init__(self, reader: SessionReader) -> None:
         super().__init__(reader.timeline)
         self._reader = reader
+
+    def find_parent(self) -> None:
+        """A branch replays without its parent, but shows that as a trace if it still lies in the same folder."""
+        if link := self.timeline.header.parent:
+            with suppress(Failure, IndexError, ValueError):
+                parent = read_session(self._reader.path.with_name(Path(link.session).name))
+                same_past = not link.generation or parent[link.generation - 1] == self.timeline[link.generation - 1]
+                self.parent = parent if same_past and parent.settings.seed == self.timeline.settings.seed else None
 
     def poll(self) -> None:
         try:

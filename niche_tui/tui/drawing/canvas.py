@@ -1,5 +1,6 @@
 """A grid of terminal cells. All text reaches the screen through `write`, which never reads markup."""
 
+import textwrap
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
@@ -48,9 +49,12 @@ class Canvas:
         text = shorten(plain(text), self.width - x if width is None else min(width, self.width - x))
         if not 0 <= y < self.height or x < 0:
             return x + cell_len(text)
-        start = x
+        start, end = x, x + len(text)
+        if "" not in self.glyphs[y] and all(get_character_cell_size(glyph) == 1 for glyph in set(text)):
+            self.glyphs[y][x:end], self.inks[y][x:end] = text, [ink] * len(text)
+            return end
         for glyph in text:
-            size = 1 if glyph.isascii() else get_character_cell_size(glyph)
+            size = get_character_cell_size(glyph)
             if size == 0 and start < x <= self.width:
                 self.glyphs[y][x - 1 if self.glyphs[y][x - 1] else x - 2] += glyph
             elif size and x + size <= self.width:
@@ -73,6 +77,18 @@ class Canvas:
         for y, (text, ink) in enumerate(lines, max(0, (self.height - len(lines)) // 2)):
             self.write(max(0, (self.width - cell_len(text)) // 2), y, text, ink)
 
+    def paste(self, x: int, y: int, other: "Canvas") -> None:
+        """`other` must fit."""
+        for row, (glyphs, inks) in enumerate(zip(other.glyphs, other.inks, strict=True), y):
+            self.glyphs[row][x : x + other.width], self.inks[row][x : x + other.width] = glyphs, inks
+
+    def write_wrapped(self, y: int, text: str, ink: str | Ink) -> int:
+        """A paragraph, broken at spaces. Returns the next free row."""
+        lines = wrapped(text, self.width, self.height - y)
+        for row, line in enumerate(lines, y):
+            self.write(0, row, line, ink)
+        return y + len(lines)
+
     def strips(self) -> list[Strip]:
         strips = []
         for glyphs, inks in zip(self.glyphs, self.inks, strict=True):
@@ -87,6 +103,16 @@ class Canvas:
 
 def shorten(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…" if width > 0 else ""
+
+
+def wrapped(text: str, width: int, most: int) -> list[str]:
+    """At most `most` lines, the last ending in an ellipsis if the text goes on."""
+    width, most = max(width, 2), max(most, 0)
+    paragraphs = text[: 2 * width * (most + 1)].split("\n")
+    lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, width, break_on_hyphens=False)]
+    if len(lines) > most > 0:
+        lines[most - 1] = shorten(lines[most - 1] + " …", width)
+    return lines[:most]
 
 
 def span_width(spans: Iterable[Span]) -> int:

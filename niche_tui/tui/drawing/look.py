@@ -8,6 +8,8 @@ from textual.theme import Theme
 
 from niche_tui.selection import TREATMENTS
 
+MARKERS = "●■▲◆▼○□△◇▽+×"
+
 
 @dataclass(frozen=True)
 class Palette:
@@ -79,6 +81,20 @@ class Look:
 
     def series(self, number: int) -> str:
         return self.palette.series[number % len(self.palette.series)]
+
+    def key(self, number: int, coloured: str = "━") -> str:
+        """What stands for a series in a legend: where there is no colour, the marker on its line."""
+        return coloured if self.colour else MARKERS[number % len(MARKERS)]
+
+    def rank(self, number: int) -> str:
+        """The largest stands out, and the rest recede, in alternating shades so that neighbours stay apart."""
+        if number == 0:
+            return self.series(1)
+        return self.fade(self.palette.accent, min(0.05 * number, 0.4) + 0.22 * (number % 2 == 0 and number < 8))
+
+    @property
+    def parent(self) -> str:
+        return self.fade(self.palette.muted, 0.25)
 
     def treatment(self, name: str) -> str:
         return self.series(_TREATMENT_ORDER.index(name)) if name in TREATMENTS else self.palette.muted

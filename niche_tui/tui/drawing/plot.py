@@ -1,6 +1,6 @@
 """Lines, bands and stacked areas in a rectangle of a canvas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,6 @@ from niche_tui.tui.drawing.scales import resample
 Stroke = Literal["solid", "dashed", "dotted"]
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 SHADES = "█░▓▒"
-MARKERS = "●■▲◆▼○□△◇▽+×"
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
@@ -45,7 +44,7 @@ class Plot:
             values = self._columns(x, y)
             for column in range(marker * 3 % 8, len(values), 8):
                 if not np.isnan(values[column]):
-                    self.put(column, self.row(values[column]), MARKERS[marker % len(MARKERS)], colour)
+                    self.put(column, self.row(values[column]), self.look.key(marker), colour)
 
     def band(self, x: Floats, low: Floats, high: Floats, colour: str) -> None:
         """A tint behind the lines, or without colour a dotted outline."""
@@ -64,9 +63,14 @@ class Plot:
     def stack(self, x: Floats, layers: Sequence[Floats], colours: Sequence[str]) -> None:
         """Areas on top of each other, the first at the bottom."""
         tops = np.cumsum([self._columns(x, layer) for layer in layers], axis=0)
-        self.fill(tops, [[colour] * self.area.width for colour in colours])
+        self._fill(tops, [[colour] * self.area.width for colour in colours])
 
-    def fill(self, tops: Floats, colours: Sequence[Sequence[str]]) -> None:
+    def shaded(self, x: Floats, y: Floats, colour_of: Callable[[float], str]) -> None:
+        """One area, each column in the colour for its value."""
+        tops = self._columns(x, y)
+        self._fill(tops[None], [[colour_of(top) for top in np.nan_to_num(tops).tolist()]])
+
+    def _fill(self, tops: Floats, colours: Sequence[Sequence[str]]) -> None:
         """`tops[layer, column]` are where the layers end, and `colours[layer][column]` their colours."""
         low, high = self.y_range
         height, ground = self.area.height, self.look.palette.background

@@ -1,0 +1,83 @@
+"""The app: the look, the link to the engine, and the keys that work on every screen."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from niche_tui.errors import Failure
+from niche_tui.sources.engine_link import EngineLink
+from niche_tui.text import plain as plain_text
+from niche_tui.tui.drawing.look import DARK, LIGHT, Look
+
+
+class NicheApp(App[None]):
+    TITLE = "niche-tui"
+    CSS_PATH = "app.tcss"
+    ALLOW_SELECT = False  # dragging moves the cursor
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("t", "swap_theme", "Light or dark theme"),
+        Binding("c", "swap_charts", "Charts with or without braille"),
+        Binding("q", "quit", "Quit; every run is saved"),
+        Binding("ctrl+c", "quit", priority=True, system=True),
+    ]
+
+    def __init__(
+        self, make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: bool = False, plain: bool = False
+    ) -> None:
+        super().__init__()
+        self.engine = engine
+        self.failure: Failure | None = None
+        self.look = Look(LIGHT if light else DARK, braille=not plain, colour=not self.no_color)
+        self._make_screen = make_screen
+        for palette in (DARK, LIGHT):
+            self.register_theme(palette.theme())
+        self.theme = self.look.palette.theme().name
+
+    def get_default_screen(self) -> Screen[None]:
+        return self._make_screen()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """The command palette offers every key of the screen below it."""
+        for action, (keys, description) in self.keys_of(screen).items():
+            if action != "command_palette":
+                namespace = screen if hasattr(screen, "action_" + action.partition("(")[0]) else self
+                yield SystemCommand(description, keys, partial(self.run_action, action, namespace))
+
+    def keys_of(self, screen: Screen[Any]) -> dict[str, tuple[str, str]]:
+        """Each action that the screen offers now, with its keys and what it does."""
+        offered: dict[str, tuple[str, str]] = {}
+        for node, binding, enabled, _ in screen.active_bindings.values():
+            if enabled and node in (screen, self) and binding.show and binding.description and not binding.system:
+                offered.setdefault(binding.action, (self.get_key_display(binding), binding.description))
+        return offered
+
+    def tell(self, message: str, *, bad: bool = False) -> None:
+        self.clear_notifications()
+        self.notify(
+            plain_text(message), severity="error" if bad else "information", markup=False, timeout=8 if bad else 3
+        )
+
+    def give_up(self, failure: Failure) -> None:
+        """Leave a screen that has nothing to show. If it is the only one, the shell gets the message."""
+        if len(self.screen_stack) > 1:
+            self.pop_screen()
+            self.tell(str(failure), bad=True)
+        else:
+            self.failure = failure
+            self.exit()
+
+    def action_swap_theme(self) -> None:
+        self._wear(replace(self.look, palette=LIGHT if self.look.palette.dark else DARK))
+
+    def action_swap_charts(self) -> None:
+        self._wear(replace(self.look, braille=not self.look.braille))
+
+    def _wear(self, look: Look) -> None:
+        self.look, self.theme = look, look.palette.theme().name
+        for screen in self.screen_stack:
+            screen.query("Drawing").refresh()

@@ -1,0 +1,86 @@
+"""The lines above and below every screen."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from textual import events
+from textual.geometry import Size
+
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, span_width
+from niche_tui.tui.panel import Drawing
+
+
+class Fact(NamedTuple):
+    spans: list[Span]
+    expendable: int = 0  # the highest go first when the line is short
+
+
+class Hint(NamedTuple):
+    key: str
+    label: str
+    action: str
+    lit: str | None = None  # a colour that marks it as the one in force
+
+
+class HeadLine(Drawing):
+    def __init__(self, facts: Callable[[], list[Fact]]) -> None:
+        super().__init__()
+        self._facts = facts
+
+    def draw(self, canvas: Canvas) -> None:
+        facts, surface = self._facts(), canvas.palette.surface
+        while (spare := canvas.width - 2 - sum(span_width(fact.spans) for fact in facts)) < 2 * (len(facts) - 1):
+            if not (least := max(facts, key=lambda fact: fact.expendable)).expendable:
+                break
+            facts.remove(least)
+        x, gap = 1, max(1, min(4, spare // max(1, len(facts) - 1)))
+        canvas.write(0, 0, " " * canvas.width, Ink(surface, surface))
+        for fact in facts:
+            for text, given in fact.spans:
+                ink = Ink(given) if isinstance(given, str) else given
+                x = canvas.write(x, 0, text, ink._replace(background=ink.background or surface))
+            x += gap
+
+
+class KeyBar(Drawing):
+    """As many hints as fit on two rows, and always help and quit. Each can be clicked."""
+
+    ALWAYS = (Hint("?", "help", "help"), Hint("q", "quit", "app.quit"))
+
+    def __init__(self, hints: Callable[[], list[Hint]]) -> None:
+        super().__init__()
+        self._hints = hints
+
+    def _placed(self, width: int, rows: int) -> list[tuple[int, int, Hint]]:
+        hints = self._hints()
+        while True:
+            placed, x, y = [], 1, 0
+            for hint in (*hints, *self.ALWAYS):
+                if x + _width(hint) > width:
+                    x, y = 1, y + 1
+                placed.append((x, y, hint))
+                x += _width(hint) + 2
+            if y < rows or not hints:
+                return placed
+            hints.pop()
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return self._placed(width, 2 if viewport.height >= 16 else 1)[-1][1] + 1
+
+    def draw(self, canvas: Canvas) -> None:
+        palette = canvas.palette
+        for x, y, hint in self._placed(canvas.width, canvas.height):
+            if hint.lit:
+                text = f" {hint.key} {hint.label} " if canvas.look.colour else f"[{hint.key} {hint.label}]"
+                canvas.write(x - 1, y, text, Ink(palette.background, hint.lit, bold=True))
+            else:
+                canvas.write_spans(x, y, [(hint.key, Ink(palette.text, bold=True)), (f" {hint.label}", palette.muted)])
+
+    async def on_click(self, event: events.Click) -> None:
+        for x, y, hint in self._placed(*self.size):
+            if y == event.y and x <= event.x < x + _width(hint):
+                await self.screen.run_action(hint.action)
+
+
+def _width(hint: Hint) -> int:
+    return len(hint.key) + 1 + len(hint.label)

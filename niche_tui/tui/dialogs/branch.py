@@ -1,0 +1,46 @@
+"""Choosing the treatment for a branch."""
+
+from collections.abc import Callable
+
+from textual import events
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import OptionList, Static
+
+from niche_tui.selection import TREATMENTS
+from niche_tui.tui.dialogs.dialog import Dialog
+
+
+class BranchDialog(Dialog):
+    def __init__(self, generation: int, current: str, chosen: Callable[[str], None]) -> None:
+        super().__init__(f"Branch at generation {generation:,}", "number or enter branch · esc cancel")
+        self._current, self._chosen = current, chosen
+        self._names = list(TREATMENTS)
+
+    def contents(self) -> ComposeResult:
+        choices = OptionList(
+            *(
+                Content.assemble((f" {n}  {name}", "bold"), " (as now)" * (name == self._current))
+                for n, name in enumerate(self._names, 1)
+            ),
+            compact=True,
+        )
+        choices.highlighted = self._names.index(self._current) if self._current in self._names else 0
+        yield choices
+        yield Static(id="note", markup=False)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        self.query_one("#note", Static).update("\n" + TREATMENTS[self._names[event.option_index]])
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._choose(event.option_index)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key.isdecimal() and 1 <= int(event.key) <= len(self._names):
+            event.stop()
+            self._choose(int(event.key) - 1)
+
+    def _choose(self, index: int) -> None:
+        if self.is_active:
+            self.dismiss()
+            self._chosen(self._names[index])

@@ -1,0 +1,71 @@
+"""A small form of settings."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input, Label, Static
+
+from niche_tui.errors import InputError
+from niche_tui.selection import TREATMENTS
+from niche_tui.text import plain
+from niche_tui.tui.dialogs.dialog import Dialog
+
+CHOICES = {"treatment": list(TREATMENTS), "selection": ["proportionate", "tournament"]}
+
+
+class Choice(Static, can_focus=True):
+    """One of a few words, turned with the arrow keys or a click."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("left", "turn(-1)"), Binding("right,space", "turn(1)")]
+
+    def __init__(self, choices: Sequence[str], value: str, name: str) -> None:
+        super().__init__(name=name, markup=False)
+        self._choices, self.value = choices, value
+        self.action_turn(0)
+
+    def action_turn(self, step: int) -> None:
+        self.value = self._choices[(self._choices.index(self.value) + step) % len(self._choices)]
+        self.update(f"‹ {self.value} ›")
+
+    def on_click(self) -> None:
+        self.action_turn(1)
+
+
+class Form(Dialog):
+    """`accept` gets what was changed, as typed. If it raises InputError, the form stays open and shows why."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "accept", priority=True),
+        Binding("down", "app.focus_next", priority=True),
+        Binding("up", "app.focus_previous", priority=True),
+    ]
+
+    def __init__(
+        self, title: str, note: str, values: Mapping[str, object], accept: Callable[[dict[str, str]], None]
+    ) -> None:
+        super().__init__(title, "↑↓ move · ←→ choose · enter accept · esc cancel")
+        self._note, self._accept = note, accept
+        self._shown = {key: f"{v:.6g}" if isinstance(v, float) else str(v or "") for key, v in values.items()}
+        self._fields: dict[str, Choice | Input] = {}
+
+    def contents(self) -> ComposeResult:
+        for key, text in self._shown.items():
+            if key in CHOICES:
+                self._fields[key] = Choice(CHOICES[key], text, key)
+            else:
+                self._fields[key] = Input(text, "any" if key == "seed" else "", name=key, max_length=24, compact=True)
+            yield Horizontal(Label(key.replace("_", " ")), self._fields[key], classes="field")
+        yield Static(plain(self._note), id="note", markup=False)
+
+    def action_accept(self) -> None:
+        typed = {key: field.value.strip() for key, field in self._fields.items()}
+        try:
+            if self.is_active:
+                self._accept({key: text for key, text in typed.items() if text != self._shown[key]})
+        except InputError as error:
+            self.query_one("#note", Static).add_class("-bad").update(plain(str(error)))
+        else:
+            self.action_close()

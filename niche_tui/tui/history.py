@@ -1,0 +1,88 @@
+"""A timeline as arrays for charts, at a cost that does not grow with the length of the run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from niche_tui.arrays import Floats
+from niche_tui.records import MAX_NICHES, Frame
+from niche_tui.session.timeline import Timeline
+
+MOST_SAMPLES = 1024
+MOST_KEPT = 20_000
+FIGURES = (
+    "generation",
+    "best_error",
+    "mean_error",
+    "cover_variance",
+    "equilibrium_cover_variance",
+    "effective_niches",
+    "mean_size",
+    "mean_depth",
+)
+Samples = NDArray[Any]
+"""A record a sampled generation, with each of FIGURES and `sd`; `cover` and `equilibrium_cover` by group; and
+`niche`, `share`, `equilibrium` and `expected` by rank. NaN stands for whatever a frame does not say."""
+
+
+class History:
+    """Decodes each sampled frame once."""
+
+    _of: ClassVar["WeakKeyDictionary[Timeline, History]"] = WeakKeyDictionary()
+
+    @classmethod
+    def of(cls, timeline: Timeline) -> "History":
+        if timeline not in cls._of:
+            cls._of[timeline] = cls(len(timeline.header.outline.groups), timeline.header.outline.species)
+        return cls._of[timeline]
+
+    def __init__(self, groups: int, species: Sequence[str]) -> None:
+        fields: list[Any] = [(name, float) for name in (*FIGURES, "sd")]
+        fields += [(name, float, (groups,)) for name in ("cover", "equilibrium_cover")]
+        fields += [(name, float, (MAX_NICHES,)) for name in ("niche", "share", "equilibrium", "expected")]
+        self._rows = np.empty(MOST_KEPT, fields)
+        self._slots: dict[int, int] = {}
+        self._numbers: dict[str, int] = {}
+        self._styles = {name: number for number, name in enumerate(species)} if len(species) <= MAX_NICHES else {}
+
+    def sample(self, timeline: Timeline, low: int, high: int) -> Samples:
+        """The stride is a power of two, so the same frames are chosen as the view grows or slides."""
+        stride, last = 1 << ((high - low) // MOST_SAMPLES).bit_length(), min(high, len(timeline) - 1)
+        generations = [low, *range(low // stride * stride + stride, last, stride), last] if low <= last else []
+        if len(self._slots) + len(generations) > MOST_KEPT:
+            self._slots.clear()
+        for generation in generations:
+            if generation not in self._slots:
+                self._rows[len(self._slots)] = self._row(timeline[generation])
+                self._slots[generation] = len(self._slots)
+        return self._rows[[self._slots[generation] for generation in dict.fromkeys(generations)]]
+
+    def follow(self, samples: Samples, niche: str, figure: str) -> Floats:
+        """One niche's `share`, `equilibrium` or `expected`, with gaps where frames do not list it."""
+        listed = samples["niche"] == self._numbers.get(niche, -1)
+        return np.where(listed.any(axis=1), samples[figure][np.arange(len(samples)), listed.argmax(axis=1)], np.nan)
+
+    def styles(self, niches: Sequence[str], palette_size: int) -> list[int]:
+        """A series number for each. A niche keeps the one it first gets: the least used among those beside it."""
+        for niche in niches:
+            if niche not in self._styles:
+                used = Counter(self._styles[other] for other in niches if other in self._styles)
+                self._styles[niche] = min(range(palette_size), key=used.__getitem__)
+        return [self._styles[niche] for niche in niches]
+
+    def _row(self, frame: Frame) -> tuple[object, ...]:
+        niches, blank = frame.niches, [None] * (MAX_NICHES - len(frame.niches))
+        return (
+            *(getattr(frame, name) for name in FIGURES),
+            frame.two_niches and frame.two_niches.sd,
+            frame.cover,
+            frame.equilibrium_cover,
+            [self._numbers.setdefault(niche.id, len(self._numbers)) for niche in niches] + blank,
+            [niche.share for niche in niches] + blank,
+            [niche.equilibrium for niche in niches] + blank,
+            [niche.expected for niche in niches] + blank,
+        )

@@ -1,0 +1,208 @@
+"""The home screen: pick a problem or a saved session."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+from rich.cells import cell_len
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.worker import get_current_worker
+
+from niche_tui.errors import InputError
+from niche_tui.messages import Start, Warm
+from niche_tui.session.catalogue import Entry, glance
+from niche_tui.session.paths import FOLDER, check_output, saved_sessions
+from niche_tui.session.reading import SessionReader
+from niche_tui.sources.feeds import FileFeed
+from niche_tui.spec.files import bundled, load_problem
+from niche_tui.spec.problem import Problem
+from niche_tui.spec.settings import header_for, settle
+from niche_tui.tui.bars import Fact, Hint
+from niche_tui.tui.base import BaseScreen
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
+from niche_tui.tui.drawing.plot import Plot
+from niche_tui.tui.list_panel import ListPanel
+from niche_tui.tui.monitor import MonitorScreen
+from niche_tui.tui.opening import screen_for
+from niche_tui.tui.race import MOST_RUNS
+
+
+class ProblemList(ListPanel):
+    TITLE = "Problems"
+    GUIDE = "Enter starts one with its own settings; s lets you set the treatment, population, generations and seed."
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Species first: they are the simplest, and the place to begin.
+        self.problems = sorted(map(load_problem, bundled()), key=lambda problem: problem.INDIVIDUALS != "species")
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return self.count() + 2
+
+    def count(self) -> int:
+        return len(self.problems)
+
+    def draw_row(self, row: Canvas, index: int) -> None:
+        problem = self.problems[index]
+        row.write(0, 0, problem.name, Ink(row.palette.accent, bold=True))
+        row.write(max(len(p.name) for p in self.problems) + 2, 0, problem.description, row.palette.text)
+
+
+class SessionList(ListPanel):
+    TITLE = "Saved sessions"
+    GUIDE = (
+        "Newest first, each with its outcome and a sparkline of its best error or, for species, of its effective "
+        "niches. Enter replays one. Mark several with space to see them side by side."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: list[Entry] = []
+        self.marked: list[Path] = []
+
+    def count(self) -> int:
+        return len(self.entries)
+
+    def when_empty(self) -> str:
+        return f"None yet. Every run is saved in {FOLDER}/, under the folder that you start niche-tui in."
+
+    def legend(self) -> list[list[Span]]:
+        name = self.entries[self.selected].path.name if self.selected < self.count() and self.has_focus else ""
+        return [[(name, self.niche_app.look.palette.muted)]] if name else []
+
+    def draw_row(self, row: Canvas, index: int) -> None:
+        entry, palette, x = self.entries[index], row.palette, 0
+        if self.marked:
+            x = row.write(0, 0, "✓ " if entry.path in self.marked else "  ", palette.good)
+        for figure, most, ink in (
+            ("problem", 14, Ink(palette.accent, bold=True)),
+            ("treatments", row.width // 4, palette.text),
+        ):
+            width = min(most, max(cell_len(getattr(other, figure)) for other in self.entries))
+            row.write(x, 0, getattr(entry, figure), ink, width)
+            x += width + 2
+        if not entry.problem:
+            x = row.write(0, 0, entry.path.name, palette.muted, row.width // 2) + 2
+        spark = 16 if row.width > 90 else 8
+        if entry.trend:
+            trend = np.array(entry.trend)
+            plot = Plot(row, Region(x, 0, spark, 1), (0, max(len(trend) - 1, 1)), (0, trend.max() * 8 / 7))
+            row.write(x, 0, "▁" * spark, palette.faint)
+            plot.stack(np.arange(len(trend), dtype=float), [trend], [palette.good])
+        x = row.write(x + (spark + 2) * bool(entry.problem), 0, entry.outcome, palette.text)
+        if entry.problem and x + cell_len(entry.path.name) + 2 < row.width:
+            row.write_right(row.width, 0, entry.path.name, palette.muted)
+
+
+class HomeScreen(BaseScreen):
+    AUTO_FOCUS = "ProblemList"
+    GUIDE = "niche-tui shows evolution keeping or losing its diversity. If you are new to it, start with two-niche."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Start the selected problem, or replay the selected session"),
+        Binding("s", "set_up", "Start the selected problem with other settings"),
+        Binding("space", "mark", "Mark a session, to open several side by side"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._problems, self._sessions = ProblemList(), SessionList()
+
+    def panels(self) -> ComposeResult:
+        yield self._problems
+        yield self._sessions
+
+    def facts(self) -> list[Fact]:
+        palette = self.niche_app.look.palette
+        logo: list[Span] = [(glyph, palette.series[number]) for number, glyph in enumerate("▇▅▃")]
+        return [
+            Fact([*logo, (" niche-tui", Ink(palette.text, bold=True))]),
+            Fact([("Watch evolution keep or lose its diversity.", palette.muted)], 1),
+        ]
+
+    def hints(self) -> list[Hint]:
+        return [
+            Hint("↑↓", "choose", "turn(1)"),
+            Hint("enter", "replay" if self._sessions.has_focus else "start", "open"),
+            Hint("s", "set up", "set_up"),
+            Hint("space", "mark", "mark"),
+            Hint("t", "theme", "app.swap_theme"),
+            Hint("^p", "commands", "app.command_palette"),
+        ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        on_sessions = self.focused is self._sessions
+        allowed = {"set_up": not on_sessions, "mark": on_sessions and bool(self._sessions.entries)}
+        return allowed.get(action, super().check_action(action, parameters))
+
+    def on_mount(self) -> None:
+        problem = self._problems.problems[0]
+        self.set_timer(0.2, lambda: self.niche_app.engine.send(Warm(header_for(problem, settle(problem)))))
+
+    def on_screen_resume(self) -> None:
+        self._list_sessions()
+        self.set_timer(0.5, self._list_sessions)  # by when a run that was just left has been saved
+
+    def _list_sessions(self) -> None:
+        def read() -> None:
+            entries = []
+            for path in saved_sessions():
+                entries.append(glance(path))
+                if get_current_worker().is_cancelled:
+                    return
+                if len(entries) > len(self._sessions.entries):
+                    self.app.call_later(self._listed, entries[:])
+            self.app.call_later(self._listed, entries)
+
+        self.run_worker(read, thread=True, exclusive=True)
+
+    def _listed(self, entries: list[Entry]) -> None:
+        self._sessions.entries = entries
+        self._sessions.refresh()
+
+    def on_descendant_focus(self) -> None:
+        self.redraw()
+
+    def on_list_panel_overshot(self, event: ListPanel.Overshot) -> None:
+        self.set_focus(self._sessions if event.step > 0 and self._sessions.entries else self._problems)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 2 and isinstance(event.widget, ListPanel):
+            self.action_open()
+
+    def action_open(self) -> None:
+        sessions = self._sessions
+        try:
+            if self.focused is not sessions:
+                self._start(self._problems.problems[self._problems.selected], {})
+            elif sessions.entries:
+                paths = sessions.marked or [sessions.entries[min(sessions.selected, sessions.count() - 1)].path]
+                sessions.marked = []
+                self.app.push_screen(screen_for([FileFeed(SessionReader(path)) for path in paths], None))
+        except InputError as error:
+            self.niche_app.tell(str(error), bad=True)
+
+    def action_mark(self) -> None:
+        sessions = self._sessions
+        if (path := sessions.entries[min(sessions.selected, sessions.count() - 1)].path) in sessions.marked:
+            sessions.marked.remove(path)
+        elif len(sessions.marked) < MOST_RUNS:
+            sessions.marked.append(path)
+        sessions.refresh()
+
+    def action_set_up(self) -> None:
+        from niche_tui.tui.dialogs.form import Form
+
+        problem = self._problems.problems[self._problems.selected]
+        defaults = settle(problem)
+        values = {key: getattr(defaults, key) for key in ("treatment", "population", "generations")} | {"seed": None}
+        self.app.push_screen(Form(f"Start {problem.name}", problem.description, values, partial(self._start, problem)))
+
+    def _start(self, problem: Problem, chosen: Mapping[str, object]) -> None:
+        check_output(None)
+        feed = self.niche_app.engine.open(Start(header_for(problem, settle(problem, chosen))))
+        self.app.call_later(self.app.push_screen, MonitorScreen(feed, None))  # once the form, if any, has closed

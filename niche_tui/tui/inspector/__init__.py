@@ -1,0 +1,1 @@
+"""The inspector: the niches and cases of one generation."""

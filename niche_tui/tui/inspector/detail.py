@@ -1,0 +1,103 @@
+"""The selected niche or case, in words."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from niche_tui.messages import Insight
+from niche_tui.records import Niche
+from niche_tui.text import counted, percent
+from niche_tui.tui.drawing.canvas import Canvas, Span, wrapped
+from niche_tui.tui.inspector.lists import InspectorPanel
+from niche_tui.tui.program_layout import laid_out
+
+LABEL_WIDTH = 16
+
+
+class DetailPanel(InspectorPanel):
+    TITLE = "Detail"
+    GUIDE = (
+        "Raw fitness is the weight of the cases that a niche gets right. Shared fitness splits each case's weight among "
+        "all who get it right. Both are on the full list of cases, and are also given against the population's mean: "
+        "above 1, the niche would grow under that treatment. Select this panel to scroll a long program."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "roll(-1)"),
+        Binding("down,j", "roll(1)"),
+        Binding("pageup", "roll(-10)"),
+        Binding("pagedown", "roll(10)"),
+    ]
+
+    first = 0
+    _hidden = 0
+
+    def legend(self) -> list[list[Span]]:
+        return [[(f"{counted(self._hidden, 'more line')} below", self.niche_app.look.palette.muted)]] * (
+            self._hidden > 0
+        )
+
+    def draw(self, canvas: Canvas) -> None:
+        subject, niche, palette = self.subject, self.inspector.niches.niche, canvas.palette
+        facts, program = {}, None
+        if self.inspector.on_cases and subject.insight:
+            facts = self._case_facts(subject.insight)
+        elif niche:
+            facts, program = self._niche_facts(niche), (about := subject.about(niche)) and about.member
+        lines: list[list[Span]] = [
+            [(f"{'' if row else label:<{LABEL_WIDTH}}", palette.muted), (line, palette.text)]
+            for label, text in facts.items()
+            for row, line in enumerate(wrapped(text, canvas.width - LABEL_WIDTH, 200))
+        ]
+        if program and subject.scene.outline.individuals != "species":
+            lines += [[(line, palette.accent)] for line in laid_out(program, canvas.width)]
+        self.first = max(0, min(self.first, len(lines) - canvas.height))
+        self._hidden = len(lines) - self.first - canvas.height
+        for y, line in enumerate(lines[self.first : self.first + canvas.height]):
+            canvas.write_spans(0, y, line)
+
+    def _niche_facts(self, niche: Niche) -> dict[str, str]:
+        subject = self.subject
+        size = round(niche.share * subject.scene.frame.population)
+        facts = {"niche": f"{niche.label or niche.id}, {counted(size, 'member')}"}
+        if not (about := subject.about(niche)) or not subject.insight:
+            return facts | {"": subject.lack}
+        solved, lanes = subject.solves(about), subject.feed.problem.lanes()
+        facts["raw fitness"] = _against(about.raw_fitness, subject.insight.mean_raw_fitness)
+        facts["shared fitness"] = _against(about.shared_fitness, subject.insight.mean_shared_fitness)
+        facts["solves"] = f"{solved.sum():,} of {counted(len(solved), 'case')}"
+        if missed := [f"{name}: {wrong:,}" for name, cases in lanes.items() if (wrong := int((~solved[cases]).sum()))]:
+            facts["misses"] = ", ".join(missed)
+        if about.member and subject.scene.outline.individuals != "species":
+            unit = "node" if subject.scene.outline.individuals == "programs" else "test"
+            facts["smallest member"] = (f"{counted(about.size, unit)}; " if about.size else "") + "y copies it"
+        return facts
+
+    def _case_facts(self, insight: Insight) -> dict[str, str]:
+        subject, cases = self.subject, self.inspector.cases
+        index = int(cases.order[min(cases.selected, cases.count() - 1)])
+        case, scene = subject.feed.problem.case(index), subject.scene
+        solvers = [n for n in scene.frame.niches if (about := subject.about(n)) and subject.solves(about)[index]]
+        return {
+            "case": f"{index + 1:,} of {len(insight.cover):,}",
+            "inputs": case.inputs,
+            "expected answer": case.answer,
+            "cover": f"{percent(insight.cover[index])}, and {percent(insight.equilibrium_cover[index])} at equilibrium",
+            "group": ", ".join(name for name, members in subject.feed.problem.lanes().items() if index in members),
+            "solved by": ", ".join(map(scene.niche_name, solvers)) or "none of the listed niches",
+        }
+
+    def action_roll(self, lines: int) -> None:
+        self.first += lines
+        self.refresh()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_roll(-2)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_roll(2)
+
+
+def _against(fitness: float | None, mean: float) -> str:
+    if fitness is None:
+        return "none: it has no members"
+    return f"{fitness:.4g}" + (f" ({fitness / mean:.2f} × the mean)" if mean else "")

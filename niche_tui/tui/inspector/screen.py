@@ -1,0 +1,126 @@
+"""The inspector's layout and keys."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+
+from niche_tui.messages import Inspect, Report, Stop
+from niche_tui.sources.feeds import Feed
+from niche_tui.tui.bars import Fact, Hint
+from niche_tui.tui.base import BaseScreen
+from niche_tui.tui.drawing.canvas import Ink
+from niche_tui.tui.inspector.charts import BloatPanel, SharePanel
+from niche_tui.tui.inspector.detail import DetailPanel
+from niche_tui.tui.inspector.lists import CaseList, NicheList
+from niche_tui.tui.inspector.subject import Subject
+from niche_tui.tui.monitor.facts import run_facts
+
+
+class InspectorScreen(BaseScreen):
+    AUTO_FOCUS = "NicheList"
+    GUIDE = (
+        "One generation, close up. Frames store only a summary, so the engine rebuilds the population by running its "
+        "history again. A live run goes on meanwhile."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "step(1)", "Inspect the next generation"),
+        Binding("left", "step(-1)", "Inspect the previous generation"),
+        Binding("y", "copy", "Copy the selected niche's smallest member"),
+        Binding("o", "order", "Order the cases by cover, or as the problem lists them"),
+        Binding("i", "back", show=False),
+    ]
+
+    def __init__(self, feed: Feed, generation: int) -> None:
+        super().__init__()
+        self.subject = Subject(feed, generation)
+        self.niches, self.cases, self._detail = NicheList(), CaseList(), DetailPanel()
+        self.on_cases = False  # which list was selected last
+        self._ticket = 0
+
+    def panels(self) -> ComposeResult:
+        with Horizontal(classes="row"):
+            yield Vertical(self.niches, self.cases, id="lists")
+            with Vertical(id="details"):
+                yield self._detail
+                with Horizontal(id="charts"):
+                    yield SharePanel()
+                    if self.subject.scene.frame.mean_depth is not None:
+                        yield BloatPanel()
+
+    def facts(self) -> list[Fact]:
+        look = self.niche_app.look
+        where = Fact(
+            [
+                ("inspecting gen ", look.palette.muted),
+                (f"{self.subject.scene.cursor:,}", Ink(look.palette.text, bold=True)),
+            ]
+        )
+        return run_facts(self.subject.scene, [where], {}, look)
+
+    def hints(self) -> list[Hint]:
+        return [
+            Hint("↑↓", "choose", "turn(1)"),
+            Hint("tab", "panel", "turn(1)"),
+            Hint("←→", "generation", "step(1)"),
+            Hint("y", "copy", "copy"),
+            Hint("o", "order", "order"),
+            Hint("f", "fill", "fill"),
+        ]
+
+    def on_mount(self) -> None:
+        self._ask()
+
+    def on_unmount(self) -> None:
+        self._drop_question()
+
+    def _drop_question(self) -> None:
+        if self._ticket:
+            self.niche_app.engine.forget(self._ticket)
+            self.niche_app.engine.send(Stop(ticket=self._ticket))
+
+    def _ask(self) -> None:
+        """The monitor below keeps polling the engine, and so delivers the answer."""
+        self._drop_question()
+        subject = self.subject
+        if not subject.scene.outline.tunable:
+            subject.lack = "An outside program's session does not store this."
+            return
+
+        def answered(report: Report) -> None:
+            subject.insight, subject.lack = report.insight, report.error or ""
+            self.redraw()
+
+        self._ticket = self.niche_app.engine.ask(
+            Inspect(str(subject.feed.timeline.path), subject.scene.cursor), answered
+        )
+
+    def on_list_panel_moved(self) -> None:
+        self._detail.first = 0
+        self.redraw()
+
+    def on_descendant_focus(self) -> None:
+        if self.focused in (self.niches, self.cases):
+            self.on_cases = self.focused is self.cases
+        self.redraw()
+
+    def action_step(self, generations: int) -> None:
+        chosen, generation = self.niches.niche, self.subject.scene.cursor + generations
+        if 0 <= generation < len(self.subject.feed.timeline):
+            self.subject = Subject(self.subject.feed, generation)
+            ids = [niche.id for niche in self.subject.scene.frame.niches]
+            self.niches.selected = ids.index(chosen.id) if chosen and chosen.id in ids else 0
+            self._ask()
+            self.redraw()
+
+    def action_order(self) -> None:
+        self.cases.by_cover = not self.cases.by_cover
+        self.cases.select(0)
+
+    def action_copy(self) -> None:
+        if (about := self.subject.about(self.niches.niche)) and about.member:
+            self.app.copy_to_clipboard(about.member)
+            self.niche_app.tell("Copied, if your terminal lets programs use the clipboard.")
+        else:
+            self.niche_app.tell(self.subject.lack or "This niche has no member to copy.")

@@ -1,0 +1,62 @@
+"""Cover by group of cases, a lane each."""
+
+from rich.cells import cell_len
+from textual.geometry import Region
+
+from niche_tui.text import percent
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
+from niche_tui.tui.drawing.plot import Plot
+from niche_tui.tui.time_panel import TimePanel
+
+
+class CoverPanel(TimePanel):
+    TITLE = "Cover by case"
+    GUIDE = (
+        "A lane for each group of cases, showing over time the share of the population that gets them right: tall and "
+        "blue is nearly everyone, low and orange nearly nobody. The figures are the cover at the cursor and at "
+        "equilibrium. On yes-or-no cases guessing gives 50%, so a lane that stays there is being ignored. A case "
+        "that nobody gets right is lost, and the top line counts those."
+    )
+
+    def legend(self) -> list[list[Span]]:
+        hidden = len(self.scene.outline.groups) - (self.size.height - 2)
+        items = ["now, equilibrium", *([f"{hidden} more: f fills"] if hidden > 0 else [])]
+        return [[(item, self.niche_app.look.palette.muted)] for item in reversed(items)]
+
+    def draw_scene(self, canvas: Canvas) -> None:
+        scene, frame, look, palette = self.scene, self.scene.frame, canvas.look, canvas.palette
+        names = scene.outline.groups[: canvas.height]
+        height = canvas.height // max(len(names), 1)
+        names = names if canvas.width >= 36 else _abbreviated(names)
+        left = min(max(map(cell_len, names), default=0), canvas.width // 3 + 1) + 1
+        figures = 6 if height > 1 else 10
+        for lane, name in enumerate(names):
+            y = lane * height
+            # The range runs past 1 so that a full lane leaves a gap below the next.
+            area = Region(left, y, canvas.width - left - figures, height)
+            plot = Plot(canvas, area, scene.view, (0, 1 / (1 - 1 / (8 if height == 1 else 4 * height))), scene.cursor)
+            canvas.write(left, y + height - 1, "▁" * plot.area.width, palette.surface if look.colour else palette.faint)
+            plot.shaded(scene.x, scene.samples["cover"][:, lane], look.heat)
+            if height > 2:
+                plot.line(scene.x, scene.samples["equilibrium_cover"][:, lane], palette.text, "dashed")
+            self.mark_time(plot)
+            row, (now, resting) = y + max(0, height - 2), (frame.cover[lane], frame.equilibrium_cover[lane])
+            canvas.write(0, y + height - 1, name, palette.muted, left - 1)
+            canvas.write_right(
+                canvas.width - (5 if height == 1 else 0), row, _figure(now), Ink(palette.text, bold=True)
+            )
+            canvas.write_right(canvas.width, y + height - 1, _figure(resting), palette.muted)
+
+
+def _figure(share: float | None) -> str:
+    """At most four characters."""
+    if share is None:
+        return "-"
+    return text if len(text := percent(share)) <= 4 else ">99%" if share > 0.5 else "<1%"
+
+
+def _abbreviated(names: list[str]) -> list[str]:
+    """Shorten a first word that all share: "address 0" becomes "addr 0"."""
+    first = names[0].partition(" ")[0] + " " if names else ""
+    shared = len(first) > 5 and len(names) > 1 and all(name.startswith(first) for name in names)
+    return [f"{first[:4]} {name.removeprefix(first)}" for name in names] if shared else names

@@ -1,0 +1,84 @@
+"""Widgets that draw themselves on a canvas."""
+
+from typing import TYPE_CHECKING, ClassVar, Self, cast
+
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, span_width
+
+if TYPE_CHECKING:
+    from niche_tui.tui.app import NicheApp
+
+
+class Drawing(Widget):
+    """Override `draw`, and call `refresh` when there is something new."""
+
+    _painted: tuple[Size, list[Strip]] | None = None
+
+    @property
+    def niche_app(self) -> "NicheApp":
+        return cast("NicheApp", self.app)
+
+    def draw(self, canvas: Canvas) -> None:
+        raise NotImplementedError
+
+    def paint(self) -> Canvas:
+        canvas = Canvas(*self.size, self.niche_app.look)
+        self.draw(canvas)
+        return canvas
+
+    def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
+        self._painted = None
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # These widgets have no CSS borders or padding, so Textual's pass over every segment would be wasted.
+        if self._painted is None or self._painted[0] != self.size:
+            self._painted = self.size, self.paint().strips()
+        strips = [strip.crop(crop.x, crop.right) for strip in self._painted[1][crop.y : crop.bottom]]
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, self.background_colors[1]) for strip in strips]
+        return strips
+
+
+class Panel(Drawing, can_focus=True):
+    """A drawing in a titled frame. `draw` gets the inside, which starts at `INSET`."""
+
+    TITLE = ""
+    GUIDE: ClassVar[str] = ""
+    """What the help screen tells a student about it."""
+    INSET = (2, 1)
+
+    def legend(self) -> list[list[Span]]:
+        """Items for the top edge. Those that do not fit go on the bottom edge."""
+        return []
+
+    def paint(self) -> Canvas:
+        canvas = Canvas(*self.size, self.niche_app.look)
+        left, top = self.INSET
+        if canvas.width > 2 * left + 4 and canvas.height > 2 * top:
+            inside = Canvas(canvas.width - 2 * left, canvas.height - 2 * top, canvas.look)
+            self.draw(inside)
+            canvas.paste(left, top, inside)
+        self._draw_frame(canvas)
+        return canvas
+
+    def _draw_frame(self, canvas: Canvas) -> None:
+        palette, right, bottom = canvas.palette, canvas.width - 1, canvas.height - 1
+        edge = Ink(palette.accent if self.has_focus else palette.faint)
+        corners, across, down = ("┏┓┗┛", "━", "┃") if self.has_focus and not canvas.look.colour else ("╭╮╰╯", "─", "│")
+        for y in range(1, bottom):
+            canvas.put(0, y, down, edge)
+            canvas.put(right, y, down, edge)
+        canvas.write(0, bottom, corners[2] + across * (right - 1) + corners[3], edge)
+        canvas.write(0, 0, corners[0] + across * (right - 1) + corners[1], edge)
+        title = Ink(palette.accent if self.has_focus else palette.text, bold=True)
+        used = canvas.write(1, 0, f" {self.TITLE} ", title, right - 1)
+        items = self.legend()
+        for y, room in ((0, right - used - 2), (bottom, right - 2)):
+            spans: list[Span] = []
+            while items and span_width(spans) + span_width(items[0]) + 2 <= room:
+                spans += [(" ", edge), *items.pop(0), (" ", edge)]
+            canvas.write_spans(right - 1 - span_width(spans), y, spans)

@@ -1,0 +1,76 @@
+"""One run as the panels need it for one redraw."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from niche_tui.arrays import Floats
+from niche_tui.records import Event, Frame, Niche
+from niche_tui.session.timeline import Timeline
+from niche_tui.tui.drawing.look import Look
+from niche_tui.tui.history import History, Samples
+
+MILESTONE_GLYPHS = {"fitted": "◇", "solved": "◆", "extinct": "✕"}
+
+
+class Mark(NamedTuple):
+    generation: int
+    text: str
+    colour: str
+
+
+class Scene:
+    def __init__(self, timeline: Timeline, cursor: int, view: tuple[int, int], parent: Timeline | None = None) -> None:
+        self.timeline, self.view = timeline, view
+        self.outline = timeline.header.outline
+        self.cursor = min(cursor, len(timeline) - 1)
+        self.history = History.of(timeline)
+        self._parent = parent
+
+    @cached_property
+    def frame(self) -> Frame:
+        return self.timeline[self.cursor]
+
+    @cached_property
+    def samples(self) -> Samples:
+        return self.history.sample(self.timeline, *self.view)
+
+    @property
+    def x(self) -> Floats:
+        return self.samples["generation"]
+
+    @cached_property
+    def parent(self) -> "Scene | None":
+        """The run that this one branched from, where it has a future of its own in view."""
+        link, (low, high) = self.timeline.header.parent, self.view
+        if not link or not self._parent or not max(low, link.generation) < min(high, len(self._parent) - 1):
+            return None
+        return Scene(self._parent, self.cursor, (max(low, link.generation), high))
+
+    def follow(self, niche: str, figure: str = "share") -> Floats:
+        return self.history.follow(self.samples, niche, figure)
+
+    def marks(self, look: Look) -> list[Mark]:
+        """Each change of treatment or settings."""
+        return [
+            Mark(event.generation, describe(event), look.treatment(event.treatment or ""))
+            for event in self.timeline.events
+        ]
+
+    def niche_name(self, niche: Niche) -> str:
+        return niche.label or (niche.id if self.outline.individuals == "species" else niche.id[:4])
+
+    def niche_styles(self, look: Look) -> dict[str, int]:
+        """Each listed niche's series number. Programs' niches are too fleeting for their own, and go by rank."""
+        ids = [niche.id for niche in self.frame.niches]
+        by_rank = self.outline.individuals == "programs"
+        numbers = range(len(ids)) if by_rank else self.history.styles(ids, len(look.palette.series))
+        return dict(zip(ids, numbers, strict=True))
+
+
+def describe(event: Event) -> str:
+    settings = [
+        f"{value}" if isinstance(value, str) else f"{key.removeprefix('fitness_').replace('_', ' ')} {value:.3g}"
+        for key, value in event.settings.items()
+        if value is not None and not key.startswith("ramp_")
+    ]
+    return ", ".join(filter(None, [event.treatment, *settings]))

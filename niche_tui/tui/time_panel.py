@@ -1,0 +1,88 @@
+"""Drawings with a time axis."""
+
+from collections.abc import Callable
+from typing import cast
+
+from textual import events
+from textual.geometry import Region
+
+from niche_tui.tui.drawing.canvas import Canvas
+from niche_tui.tui.drawing.chart import Chart, as_number
+from niche_tui.tui.drawing.plot import Plot
+from niche_tui.tui.panel import Drawing, Panel
+from niche_tui.tui.scene import Scene
+from niche_tui.tui.timed import TimedScreen
+
+
+class Seeker(Drawing):
+    """A drawing with a time axis: a click or a drag along it moves the cursor, and the wheel zooms."""
+
+    axis: tuple[int, int, tuple[float, float]] | None = None
+    """Its first column, its width, and the generations that it spans."""
+
+    @property
+    def timed(self) -> TimedScreen:
+        return cast(TimedScreen, self.screen)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.on_mouse_move(event)
+
+    def on_mouse_move(self, event: events.MouseEvent) -> None:
+        if self.axis and event.button == 1:
+            start, width, (low, high) = self.axis
+            if start - 1 <= event.x <= start + width:
+                self.timed.seek(round(low + (high - low) * min(max((event.x - start) / max(width - 1, 1), 0), 1)))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.timed.action_zoom(0.5)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.timed.action_zoom(2)
+
+
+class TimePanel(Seeker, Panel):
+    """A panel of the first scene, or of them all. `draw_scene` is called only once there is a frame."""
+
+    @property
+    def scene(self) -> Scene:
+        return self.timed.scenes[0]
+
+    def draw_scene(self, canvas: Canvas) -> None:
+        raise NotImplementedError
+
+    def draw(self, canvas: Canvas) -> None:
+        if any(len(scene.timeline) for scene in self.timed.scenes):
+            self.draw_scene(canvas)
+        elif self is self.screen.query(TimePanel).first():
+            waiting = "Starting the engine…", "The first start ever compiles it,", "which takes a few seconds."
+            lines = waiting if self.timed.playhead.steerable else ("No generation has been recorded yet.",)
+            canvas.write_centred(
+                [(line, canvas.palette.muted if n else canvas.palette.text) for n, line in enumerate(lines)]
+            )
+
+    def chart(
+        self,
+        canvas: Canvas,
+        top: float,
+        y_format: Callable[[float], str] = as_number,
+        margin: int = 0,
+        area: Region | None = None,
+    ) -> Chart:
+        playhead = self.timed.playhead
+        return Chart(canvas, playhead.view, (0, top), y_format=y_format, margin=margin, now=playhead.cursor, area=area)
+
+    def mark_time(self, plot: Plot, *, labelled: bool = False) -> None:
+        """Draw the changes and the cursor on a finished plot, and let the mouse seek along it."""
+        playhead = self.timed.playhead
+        marks = self.scene.marks(plot.look) if len(self.timed.scenes) == 1 else []
+        for mark in marks:
+            plot.rule(mark.generation, "┊", mark.colour)
+        if playhead.cursor < playhead.head:
+            plot.rule(playhead.cursor, "│", plot.look.palette.text)
+        if labelled and isinstance(plot, Chart):
+            plot.label_top(marks)
+        self.axis = plot.area.x + self.INSET[0], plot.area.width, plot.x_range
+
+    def trace_parent(self, plot: Plot, figure: str) -> None:
+        if parent := self.scene.parent:
+            plot.line(parent.x, parent.samples[figure], plot.look.parent, "solid" if plot.look.colour else "dotted")
