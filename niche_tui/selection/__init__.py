@@ -13,4 +13,5 @@ TREATMENTS = {
     "shared": "Each case's weight is split among all who get it right.",
     "ramped": "Shared for a quarter of the run, raw for the last quarter, a blend between.",
     "lexicase": "Each parent is whoever lasts longest through the cases, in random order.",
+    "explicit": "Raw fitness, divided among neighbours that get nearly the same cases right.",
 }
