@@ -4,6 +4,18 @@ import re
 import textwrap
 from functools import lru_cache
 
+from niche_tui.tui.drawing.canvas import Span
+from niche_tui.tui.drawing.look import Palette
+
+
+def highlighted(line: str, palette: Palette) -> list[Span]:
+    """Brackets recede, and operators and a rule's keywords stand out."""
+    pieces = re.finditer(
+        r"(?P<bracket>[()]+)|(?P<operator>(?<=\()[^\s()]+|\b(?:IF|AND|THEN|ELSE)\b)|[^\s()]+|\s+", line
+    )
+    colours = {"bracket": palette.muted, "operator": palette.accent, None: palette.text}
+    return [(piece[0], colours[piece.lastgroup]) for piece in pieces]
+
 
 @lru_cache(maxsize=16)
 def laid_out(text: str, width: int) -> list[str]:

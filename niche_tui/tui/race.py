@@ -5,7 +5,7 @@ from typing import ClassVar
 from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.containers import Grid
 
 from niche_tui.sources.feeds import Feed
 from niche_tui.text import percent
@@ -33,6 +33,12 @@ def entrants(scenes: list[Scene], look: Look) -> list[tuple[int, Scene, str, str
     return [(n, s, s.timeline.path.stem if s.timeline.path else last[n], look.series(n - 1)) for n, s in started]
 
 
+def common_past(scenes: list[Scene]) -> int | None:
+    """The generation at which they all left one parent, if they did."""
+    links = {scene.timeline.header.parent for scene in scenes}
+    return link.generation if len(links) == 1 and (link := links.pop()) else None
+
+
 class RaceChart(TimePanel):
     def __init__(self, title: str, figure: str, floor: float) -> None:
         super().__init__()
@@ -42,15 +48,18 @@ class RaceChart(TimePanel):
         runs, figure = entrants(self.timed.scenes, canvas.look), self._figure
         top = round_top(*(scene.samples[figure] for _, scene, _, _ in runs), floor=self._floor)
         margin = 13 if canvas.width > 60 else 4
-        chart = self.chart(canvas, top, as_percent if figure == "best_error" else as_number, margin)
-        labels = []
+        chart = self.chart(canvas, top, y_format=as_percent if figure == "best_error" else as_number, margin=margin)
+        labels, start = [], common_past([scene for _, scene, _, _ in runs])
         for number, scene, name, colour in runs:
-            chart.line(scene.x, scene.samples[figure], colour, marker=number - 1)
+            own = scene.samples[scene.x >= (start or 0)]
+            chart.line(own["generation"], own[figure], colour, marker=number - 1)
             key = f"{canvas.look.key(number - 1, '')}{number}"
             spans: list[Span] = [(key, Ink(colour, bold=True)), (f" {name}" * (margin > 4), colour)]
             labels.append(EdgeLabel(getattr(scene.frame, figure), spans))
         chart.label_edge(labels)
-        for start in {link.generation for _, scene, _, _ in runs if (link := scene.timeline.header.parent)}:
+        if start is not None:
+            past = runs[0][1].samples[runs[0][1].x <= start]
+            chart.line(past["generation"], past[figure], canvas.palette.muted)
             chart.rule(start, "┊", canvas.palette.muted)
         self.mark_time(chart)
 
@@ -105,17 +114,17 @@ class RaceScreen(TimedScreen):
         "so every difference comes from the treatment and from chance. One race is an anecdote: 'niche-tui compare' "
         "repeats it over many seeds."
     )
+    VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "-short"), (34, "-tall")]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(str(number), f"open({number})", f"Open run {number} in the monitor")
         for number in range(1, MOST_RUNS + 1)
     ]
 
     def panels(self) -> ComposeResult:
-        yield Horizontal(
+        yield Grid(
             RaceChart("Best error", "best_error", 0.05),
             RaceChart("Cover variance", "cover_variance", 0.01),
             RaceChart("Effective niches", "effective_niches", 2),
-            classes="row",
             id="charts",
         )
         standings = Standings()
@@ -138,12 +147,8 @@ class RaceScreen(TimedScreen):
     def facts(self) -> list[Fact]:
         palette, headers = self.niche_app.look.palette, [feed.timeline.header for feed in self.playhead.feeds]
         names = " · ".join(dict.fromkeys(header.outline.name for header in headers))
-        common = {header.parent for header in headers}
-        what = (
-            f"race from generation {link.generation:,}"
-            if len(common) == 1 and (link := common.pop())
-            else "side by side"
-        )
+        start = common_past(self.scenes)
+        what = "side by side" if start is None else f"race from generation {start:,}"
         return [
             Fact([(shorten(names, 30), Ink(palette.text, bold=True))], 2),
             Fact([(what, palette.accent)], 1),

@@ -14,7 +14,7 @@ GUIDE = (
 
 class Scrubber(Seeker):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return 2 if viewport.height >= 30 else 1
+        return 2 if viewport.height >= 40 else 1
 
     def draw(self, canvas: Canvas) -> None:
         playhead, palette, scenes = self.timed.playhead, canvas.palette, self.timed.scenes
@@ -60,5 +60,6 @@ class Scrubber(Seeker):
             x, colour = self._column(generation), look.palette.bad if kind == "extinct" else look.palette.good
             canvas.write(x, 0, MILESTONE_GLYPHS[kind], colour)
             label = f"{species} {kind} at {generation:,}".strip()
-            if free <= (x := min(x, canvas.width - len(label) - 1)):
+            superseded = kind == "fitted" and timeline.summary().solved_at == generation
+            if not superseded and free <= (x := min(x, canvas.width - len(label) - 1)):
                 free = canvas.write(x, 1, label, colour) + 1

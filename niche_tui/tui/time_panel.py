@@ -1,13 +1,11 @@
 """Drawings with a time axis."""
 
-from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 from textual import events
-from textual.geometry import Region
 
 from niche_tui.tui.drawing.canvas import Canvas
-from niche_tui.tui.drawing.chart import Chart, as_number
+from niche_tui.tui.drawing.chart import Chart
 from niche_tui.tui.drawing.plot import Plot
 from niche_tui.tui.panel import Drawing, Panel
 from niche_tui.tui.scene import Scene
@@ -40,7 +38,7 @@ class Seeker(Drawing):
         self.timed.action_zoom(2)
 
 
-class TimePanel(Seeker, Panel):
+class TimePanel(Panel, Seeker):  # Textual matches CSS and queries by the first base only
     """A panel of the first scene, or of them all. `draw_scene` is called only once there is a frame."""
 
     @property
@@ -60,25 +58,22 @@ class TimePanel(Seeker, Panel):
                 [(line, canvas.palette.muted if n else canvas.palette.text) for n, line in enumerate(lines)]
             )
 
-    def chart(
-        self,
-        canvas: Canvas,
-        top: float,
-        y_format: Callable[[float], str] = as_number,
-        margin: int = 0,
-        area: Region | None = None,
-    ) -> Chart:
+    @property
+    def now(self) -> int | None:
+        """The cursor, if there is a future to fade."""
         playhead = self.timed.playhead
-        return Chart(canvas, playhead.view, (0, top), y_format=y_format, margin=margin, now=playhead.cursor, area=area)
+        return playhead.cursor if playhead.cursor < playhead.head else None
+
+    def chart(self, canvas: Canvas, top: float, **options: Any) -> Chart:
+        return Chart(canvas, self.timed.playhead.view, (0, top), now=self.now, **options)
 
     def mark_time(self, plot: Plot, *, labelled: bool = False) -> None:
         """Draw the changes and the cursor on a finished plot, and let the mouse seek along it."""
-        playhead = self.timed.playhead
         marks = self.scene.marks(plot.look) if len(self.timed.scenes) == 1 else []
         for mark in marks:
             plot.rule(mark.generation, "┊", mark.colour)
-        if playhead.cursor < playhead.head:
-            plot.rule(playhead.cursor, "│", plot.look.palette.text)
+        if self.now is not None:
+            plot.rule(self.now, "│", plot.look.palette.text)
         if labelled and isinstance(plot, Chart):
             plot.label_top(marks)
         self.axis = plot.area.x + self.INSET[0], plot.area.width, plot.x_range

@@ -38,7 +38,7 @@ class Form(Dialog):
     """`accept` gets what was changed, as typed. If it raises InputError, the form stays open and shows why."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "accept", priority=True),
+        Binding("enter", "accept"),
         Binding("down", "app.focus_next", priority=True),
         Binding("up", "app.focus_previous", priority=True),
     ]
@@ -59,6 +59,9 @@ class Form(Dialog):
                 self._fields[key] = Input(text, "any" if key == "seed" else "", name=key, max_length=24, compact=True)
             yield Horizontal(Label(key.replace("_", " ")), self._fields[key], classes="field")
         yield Static(plain(self._note), id="note", markup=False)
+
+    def on_input_submitted(self) -> None:
+        self.action_accept()
 
     def action_accept(self) -> None:
         typed = {key: field.value.strip() for key, field in self._fields.items()}

@@ -8,7 +8,7 @@ from textual.geometry import Region
 
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.drawing.plot import Plot
-from niche_tui.tui.drawing.scales import ticks
+from niche_tui.tui.drawing.scales import multiples, round_step, row_step
 
 
 class EdgeLabel(NamedTuple):
@@ -25,7 +25,10 @@ def as_number(value: float) -> str:
 
 
 class Chart(Plot):
-    """Fills `area`, the whole canvas by default, leaving `margin` columns on the right for `label_edge`."""
+    """Fills `area`, the whole canvas by default, leaving `margin` columns on the right for `label_edge`.
+
+    Ticks stand mid-row, beside their labels. Areas have to rise from a row's lower edge, and ask for `grounded`.
+    """
 
     def __init__(
         self,
@@ -37,13 +40,21 @@ class Chart(Plot):
         margin: int = 0,
         now: float | None = None,
         area: Region | None = None,
+        grounded: bool = False,
     ) -> None:
         area = area or Region(0, 0, canvas.width, canvas.height)
         axis_rows = 2 if area.height >= 12 else 1 if area.height >= 4 else 0
         height = area.height - axis_rows
-        labels = {value: y_format(value) for value in ticks(*y, max(1, min(6, (height - 1) // 2)))}
+        low, high = y[0], max(y[1], y[0] + 1e-9)
+        step, pitch = row_step(high - low, max(height - 1, 1))
+        labels = {value: y_format(value) for value in multiples(step, low, high)}
+        if y_format is as_number:
+            decimals = max((len(text.partition(".")[2]) for text in labels.values()), default=0)
+            labels = {value: f"{value:,.{decimals}f}" if value else "0" for value in labels}
         left = max(map(len, labels.values()), default=0) + 1
-        super().__init__(canvas, Region(area.x + left, area.y, area.width - left - margin, height), x, y, now)
+        bottom = low - (0.01 if grounded else 0.4) * step / pitch
+        inside = Region(area.x + left, area.y, area.width - left - margin, height)
+        super().__init__(canvas, inside, x, (bottom, bottom + max(height, 2) * step / pitch), now)
         self._right = area.right
         self._draw_y_axis(labels)
         self._draw_x_axis(axis_rows)
@@ -84,7 +95,8 @@ class Chart(Plot):
             self.canvas.write(x - 1, y, "╰" + "─" * width, palette.faint)
         free = 0
         room = max(len(as_number(round(self.x_range[1]))) + 4, 7 if width < 60 else 12)
-        for value in ticks(*self.x_range, max(2, width // room), whole=True) if rows else ():
+        step = round_step(max(1, (self.x_range[1] - self.x_range[0]) / max(2, width // room)))
+        for value in multiples(step, *self.x_range) if rows else ():
             text, column = as_number(value), x + self.column(value)
             if rows == 2:
                 self.canvas.put(column, y, "┬", Ink(palette.faint))

@@ -87,10 +87,10 @@ class Look:
         return coloured if self.colour else MARKERS[number % len(MARKERS)]
 
     def rank(self, number: int) -> str:
-        """The largest stands out, and the rest recede, in alternating shades so that neighbours stay apart."""
+        """The largest stands out, and the rest recede."""
         if number == 0:
             return self.series(1)
-        return self.fade(self.palette.accent, min(0.05 * number, 0.4) + 0.22 * (number % 2 == 0 and number < 8))
+        return self.fade(self.palette.accent, 0.68 * (1 - 0.62 ** (number - 1)))
 
     @property
     def parent(self) -> str:

@@ -1,6 +1,7 @@
 """Lines, bands and stacked areas in a rectangle of a canvas."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,9 +11,10 @@ from niche_tui.arrays import Floats
 from niche_tui.tui.drawing.canvas import Canvas, Ink
 from niche_tui.tui.drawing.scales import resample
 
-Stroke = Literal["solid", "dashed", "dotted"]
+Stroke = Literal["solid", "dashed", "dotted", "beaded"]
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 SHADES = "█░▓▒"
+_PATTERNS = {"dashed": (4, 6), "dotted": (1, 2), "beaded": (2, 4)}  # dots drawn, in every so many
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
@@ -27,6 +29,8 @@ class Plot:
         self.x_range, self.y_range = (x[0], max(x[1], x[0] + 1e-9)), (y[0], max(y[1], y[0] + 1e-12))
         self._faded_from = self.area.width if now is None else self.column(now) + 1
         self._backgrounds: dict[tuple[int, int], str] = {}
+        self._lines: Counter[tuple[int, int]] = Counter()
+        self._brims: set[tuple[int, int]] = set()  # cells that hold the top edge of an area
 
     def column(self, x: float) -> int:
         low, high = self.x_range
@@ -38,8 +42,15 @@ class Plot:
         return int(self._depths(np.array(y), self.area.height * dots)) // dots
 
     def line(self, x: Floats, y: Floats, colour: str, stroke: Stroke = "solid", marker: int | None = None) -> None:
-        """NaN leaves a gap. Where there is no colour, the line is beaded with its `marker`, a series' number."""
-        (self._dotted_line if self.look.braille else self._boxed_line)(x, y, colour, stroke)
+        """NaN leaves a gap. Lines that have a `marker`, a series' number, take turns where they coincide, and bear
+        that series' symbol where there is no colour."""
+        for column, row, glyph in (self._dotted_line if self.look.braille else self._boxed_line)(x, y, stroke):
+            if marker is not None:
+                self._lines[column, row] += 1
+                if column % self._lines[column, row]:
+                    continue
+            if stroke == "solid" or (column, row) not in self._brims:
+                self.put(column, row, glyph, colour)
         if marker is not None and not self.look.colour:
             values = self._columns(x, y)
             for column in range(marker * 3 % 8, len(values), 8):
@@ -48,7 +59,7 @@ class Plot:
 
     def band(self, x: Floats, low: Floats, high: Floats, colour: str) -> None:
         """A tint behind the lines, or without colour a dotted outline."""
-        if not self.look.colour or self.area.height < 12:  # a tint is a whole cell high, which would mislead here
+        if not self.look.colour or self.area.height < 8:  # a tint is a whole cell high, which would mislead here
             for edge in (low, high):
                 self.line(x, edge, self.look.fade(colour, 0.55), "dotted")
             return
@@ -57,7 +68,7 @@ class Plot:
         for column in np.flatnonzero(~np.isnan(tops + bottoms)).tolist():
             for row in range(int(tops[column]) // 4, int(bottoms[column]) // 4 + 1):
                 inside = min(bottoms[column] + 1, row * 4 + 4) - max(tops[column], row * 4)
-                self._backgrounds[column, row] = self._inked(self.look.fade(colour, 1 - 0.05 * inside), column)
+                self._backgrounds[column, row] = self._inked(self.look.fade(colour, 1 - 0.04 * inside), column)
                 self.put(column, row, " ", colour)
 
     def stack(self, x: Floats, layers: Sequence[Floats], colours: Sequence[str]) -> None:
@@ -75,7 +86,7 @@ class Plot:
         low, high = self.y_range
         height, ground = self.area.height, self.look.palette.background
         ends = np.rint(np.nan_to_num((tops - low) / (high - low)) * height * 8)
-        ends[-1] = np.maximum(ends[-1], tops[-1] > low)  # something never looks like nothing
+        ends[-1] = np.maximum(ends[-1], tops[-1] > 0)  # something never looks like nothing
         # A cell has two colours: that of the layer at its bottom, and that of the one which fills most of the rest.
         floors = np.arange(height)[:, None] * 8
         lower = (ends[:, None] <= floors).sum(axis=0)
@@ -92,7 +103,10 @@ class Plot:
             colour = self._inked(colours[under][column], column)
             behind = self._inked(colours[over][column], column) if over < len(tops) else ground
             if self.look.colour:
-                self._backgrounds[column, row] = colour if eighths > 4 else behind
+                if eighths == 8 or over < len(tops):
+                    self._backgrounds[column, row] = colour if eighths > 4 else behind
+                else:
+                    self._brims.add((column, row))
                 glyph, ink = (" ", Ink(colour, colour)) if eighths == 8 else (EIGHTHS[eighths], Ink(colour, behind))
             elif over < len(tops) or eighths == 8:
                 glyph, ink = SHADES[(under if eighths > 3 else over) % len(SHADES)], Ink(colour)
@@ -120,9 +134,9 @@ class Plot:
 
     def _depths(self, values: Floats, rows: int) -> Floats:
         low, high = self.y_range
-        return np.asarray(np.rint(np.clip((high - values) / (high - low), 0, 1) * (rows - 1)))
+        return np.asarray(np.clip(np.floor((high - values) / (high - low) * rows), 0, rows - 1))
 
-    def _dotted_line(self, x: Floats, y: Floats, colour: str, stroke: Stroke) -> None:
+    def _dotted_line(self, x: Floats, y: Floats, stroke: Stroke) -> Iterator[tuple[int, int, str]]:
         width, height = self.area.size
         depths = self._depths(self._columns(x, y, 2), height * 4)
         top = bottom = depths
@@ -132,27 +146,26 @@ class Plot:
             top = np.fmin(depths, np.ceil(np.fmin(before, after)))
             bottom = np.fmax(depths, np.floor(np.fmax(before, after)))
         else:
-            top = np.where(
-                np.arange(width * 2) % 6 < 4 if stroke == "dashed" else np.arange(width * 2) % 2, top, np.nan
-            )
+            on, period = _PATTERNS[stroke]
+            top = np.where(np.arange(width * 2) % period < on, top, np.nan)
         rows = np.arange(height * 4)[:, None]
         dots = ((rows >= top) & (rows <= bottom)).reshape(height, 4, width, 2)
         cells = np.einsum("hawb,ab->hw", dots, _BRAILLE_DOTS)
         down, across = np.nonzero(cells)
         for row, column, bits in zip(down.tolist(), across.tolist(), cells[down, across].tolist(), strict=True):
-            self.put(column, row, chr(0x2800 + bits), colour)
+            yield column, row, chr(0x2800 + bits)
 
-    def _boxed_line(self, x: Floats, y: Floats, colour: str, stroke: Stroke) -> None:
+    def _boxed_line(self, x: Floats, y: Floats, stroke: Stroke) -> Iterator[tuple[int, int, str]]:
         previous = None
         for column, depth in enumerate(self._depths(self._columns(x, y), self.area.height).tolist()):
             row = None if np.isnan(depth) else int(depth)
-            if row is None:
+            if row is None or (stroke == "beaded" and column % 2):
                 pass
             elif stroke != "solid" or previous in (None, row):
-                self.put(column, row, {"solid": "─", "dashed": "╌", "dotted": "·"}[stroke], colour)
+                yield column, row, {"solid": "─", "dashed": "╌"}.get(stroke, "·")
             elif previous is not None:
                 for between in range(min(row, previous) + 1, max(row, previous)):
-                    self.put(column, between, "│", colour)
-                self.put(column, previous, "╮" if row > previous else "╯", colour)
-                self.put(column, row, "╰" if row > previous else "╭", colour)
+                    yield column, between, "│"
+                yield column, previous, "╮" if row > previous else "╯"
+                yield column, row, "╰" if row > previous else "╭"
             previous = row

@@ -20,13 +20,35 @@ def round_top(*series: Floats, floor: float) -> float:
     return math.ceil(highest / step - 1e-9) * step
 
 
-def ticks(low: float, high: float, most: int, *, whole: bool = False) -> list[float]:
-    """At most `most` + 1 round values. Steps that land on `high` are preferred."""
-    step = round_step(max((high - low) / max(most, 1), whole))
-    if low == 0 and not whole:
-        steps = [high / parts for parts in range(min(max(most, 1), 10), 0, -1)]
-        step = next((s for s in steps if f"{s:e}"[:6] in ("1.0000", "2.0000", "2.5000", "5.0000")), high / min(most, 2))
+def multiples(step: float, low: float, high: float) -> list[float]:
     return [number * step for number in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
+def row_step(span: float, rows: int) -> tuple[float, int]:
+    """A round step for a vertical axis, and the whole number of rows that it takes, so that ticks are evenly spaced.
+
+    `span` must fit in `rows`. The winner wastes the fewest rows, and has about four ticks.
+    """
+    power = 10.0 ** math.floor(math.log10(span))
+    steps = [
+        size * power / 10**shift
+        for shift in (0, 1)
+        for size in (1, 2, 2.5, 5)
+        if size * power / 10**shift <= span * 1.001
+    ]
+    fits = [(step, pitch) for step in steps if (pitch := int(step / span * rows + 1e-6)) >= min(2, rows)]
+
+    def cost(fit: tuple[float, int]) -> float:
+        ticks = span / fit[0]
+        return (
+            1
+            - ticks * fit[1] / rows
+            + 0.08 * abs(math.log(ticks / 4))
+            + 0.1 * (abs(ticks - round(ticks)) > 1e-6)
+            + 0.03 * max(fit[1] - 6, 0)
+        )
+
+    return min(fits, key=cost, default=(span, rows))
 
 
 def resample(x: Floats, y: Floats, low: float, high: float, columns: int) -> Floats:

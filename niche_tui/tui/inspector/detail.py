@@ -9,7 +9,7 @@ from niche_tui.records import Niche
 from niche_tui.text import counted, percent
 from niche_tui.tui.drawing.canvas import Canvas, Span, wrapped
 from niche_tui.tui.inspector.lists import InspectorPanel
-from niche_tui.tui.program_layout import laid_out
+from niche_tui.tui.program_layout import highlighted, laid_out
 
 LABEL_WIDTH = 16
 
@@ -49,7 +49,7 @@ class DetailPanel(InspectorPanel):
             for row, line in enumerate(wrapped(text, canvas.width - LABEL_WIDTH, 200))
         ]
         if program and subject.scene.outline.individuals != "species":
-            lines += [[(line, palette.accent)] for line in laid_out(program, canvas.width)]
+            lines += [highlighted(line, palette) for line in laid_out(program, canvas.width)]
         self.first = max(0, min(self.first, len(lines) - canvas.height))
         self._hidden = len(lines) - self.first - canvas.height
         for y, line in enumerate(lines[self.first : self.first + canvas.height]):

@@ -34,10 +34,10 @@ class CoverPanel(TimePanel):
             y = lane * height
             # The range runs past 1 so that a full lane leaves a gap below the next.
             area = Region(left, y, canvas.width - left - figures, height)
-            plot = Plot(canvas, area, scene.view, (0, 1 / (1 - 1 / (8 if height == 1 else 4 * height))), scene.cursor)
+            plot = Plot(canvas, area, scene.view, (0, 8 / 7), self.now)
             canvas.write(left, y + height - 1, "▁" * plot.area.width, palette.surface if look.colour else palette.faint)
             plot.shaded(scene.x, scene.samples["cover"][:, lane], look.heat)
-            if height > 2:
+            if height > 3:
                 plot.line(scene.x, scene.samples["equilibrium_cover"][:, lane], palette.text, "dashed")
             self.mark_time(plot)
             row, (now, resting) = y + max(0, height - 2), (frame.cover[lane], frame.equilibrium_cover[lane])

@@ -3,11 +3,11 @@
 from textual.geometry import Region
 
 from niche_tui.text import counted, percent
-from niche_tui.tui.drawing.canvas import Canvas, Ink
+from niche_tui.tui.drawing.canvas import Canvas, Ink, wrapped
 from niche_tui.tui.drawing.chart import as_percent
 from niche_tui.tui.drawing.plot import Plot
 from niche_tui.tui.drawing.scales import round_top
-from niche_tui.tui.program_layout import laid_out
+from niche_tui.tui.program_layout import highlighted, laid_out
 from niche_tui.tui.time_panel import TimePanel
 
 
@@ -27,7 +27,7 @@ class ErrorPanel(TimePanel):
         has_answer = bool(scene.timeline.tally.champions)
         if canvas.height >= 18:
             used = canvas.height * 3 // 5 if has_answer else canvas.height - 3
-            x, chart = 0, self.chart(canvas, top, as_percent, area=Region(0, 1, canvas.width, used - 1))
+            x, chart = 0, self.chart(canvas, top, y_format=as_percent, area=Region(0, 1, canvas.width, used - 1))
             self.trace_parent(chart, "best_error")
             for marker, (name, (figure, colour)) in enumerate(lines.items()):
                 chart.line(scene.x, scene.samples[figure], colour, marker=marker)
@@ -45,9 +45,9 @@ class ErrorPanel(TimePanel):
         scene, left = self.scene, 6 if area.height > 1 else 11
         canvas.write(0, area.bottom - min(area.height, 2), name, canvas.palette.muted)
         canvas.write(left - 6, area.bottom - 1, percent(getattr(scene.frame, figure)), Ink(colour, bold=True))
-        plot = Plot(canvas, Region(left, area.y, area.width - left, area.height), scene.view, (0, top), scene.cursor)
+        plot = Plot(canvas, Region(left, area.y, area.width - left, area.height), scene.view, (0, top), self.now)
         canvas.write(left, area.bottom - 1, "▁" * plot.area.width, canvas.palette.surface)
-        plot.stack(scene.x, [scene.samples[figure]], [colour])
+        plot.stack(scene.x, [scene.samples[figure]], [canvas.look.fade(colour, 0.25)])
         self.trace_parent(plot, figure)
         self.mark_time(plot)
 
@@ -64,20 +64,14 @@ class ErrorPanel(TimePanel):
         facts = [f"best so far {percent(champion.error)}"]
         if champion.check_error is not None:
             facts.append(f"{'held out' if rules else 'check'} {percent(champion.check_error)}")
-        facts += [
-            f"gen {generation:,}",
-            *([counted(champion.size, "rule" if rules else "node")] if champion.size else []),
-        ]
-        while len(facts) > 2 and len(" · ".join(facts)) > canvas.width:
-            facts.pop()
-        if len(" · ".join(facts)) > canvas.width and champion.check_error is None:
+        needed = len(facts)
+        facts += [f"gen {generation:,}", *[counted(champion.size, "rule" if rules else "node")] * (champion.size > 0)]
+        while len(facts) > needed and len(" · ".join(facts)) > canvas.width:
             facts.pop()
         y = canvas.write_wrapped(
             y, (" · " if len(" · ".join(facts)) <= canvas.width else "\n").join(facts), palette.muted
         )
-        lines = laid_out(champion.text, canvas.width) if len(champion.text) < canvas.width * canvas.height else []
-        if 0 < len(lines) <= canvas.height - y:
-            for row, line in enumerate(lines, y):
-                canvas.write(0, row, line, palette.text)
-        else:
-            canvas.write_wrapped(y, champion.text, palette.text)
+        room = canvas.height - y
+        lines = laid_out(champion.text, canvas.width) if len(champion.text) < canvas.width * room else []
+        for row, line in enumerate(lines if 0 < len(lines) <= room else wrapped(champion.text, canvas.width, room), y):
+            canvas.write_spans(0, row, highlighted(line, palette))

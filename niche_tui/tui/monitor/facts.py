@@ -46,5 +46,5 @@ def outcome_so_far(scene: Scene, look: Look) -> Span:
         return outcome(so_far), ink
     if not passed:
         return "no species extinct", palette.muted
-    more = f" (+{len(passed) - 1} earlier)" if len(passed) > 1 else ""
+    more = f" (+{len(passed) - 1})" if len(passed) > 1 else ""
     return f"{shorten(passed[-1].species, 12)} extinct at {passed[-1].generation:,}{more}", Ink(palette.bad, bold=True)

@@ -42,8 +42,8 @@ class NichesPanel(TimePanel):
         scene, look, parent = self.scene, canvas.look, self.scene.parent
         shares = np.nan_to_num(scene.samples["share"][:, :RANKS])
         others = np.nansum(parent.samples["share"][:, :RANKS], axis=1) if parent else np.zeros(1)
-        top = min(1.0, round_top(shares.sum(axis=1) * 1.1, others, floor=0.1))
-        chart = self.chart(canvas, top, as_percent)
+        top = min(1.0, round_top(shares.sum(axis=1), others, floor=0.1))
+        chart = self.chart(canvas, top, y_format=as_percent, grounded=True)
         chart.stack(scene.x, list(shares.T), [look.rank(rank) for rank in range(RANKS)])
         if parent:
             chart.line(parent.x, others, look.palette.muted)
@@ -59,7 +59,7 @@ class NichesPanel(TimePanel):
         top = min(1.0, round_top(*shares.values(), *resting.values(), *(y for _, y in traces), floor=0.1))
         names = {niche.id: shorten(scene.niche_name(niche), canvas.width // 6) for niche in niches}
         longest = max(map(cell_len, names.values()), default=0)
-        chart = self.chart(canvas, top, as_percent, margin=longest + (9 if canvas.width > 60 else 3))
+        chart = self.chart(canvas, top, y_format=as_percent, margin=longest + (9 if canvas.width > 60 else 3))
 
         spread = 2 * scene.samples["sd"]
         for name, level in resting.items() if not np.isnan(spread).all() else ():
@@ -67,10 +67,14 @@ class NichesPanel(TimePanel):
         for trace in traces:
             chart.line(*trace, look.parent, "solid" if look.colour else "dotted")
         for name, level in resting.items():
-            chart.line(*self._to_the_edge(level), look.fade(look.series(styles[name]), 0.4), "dashed")
+            chart.line(*self._to_the_edge(level), look.fade(look.series(styles[name]), 0.3), "dashed")
             chart.line(x, scene.follow(name, "expected"), look.palette.text, "dotted")
         for name in reversed(shares):
             chart.line(x, shares[name], look.series(styles[name]), marker=styles[name])
+            # While it is still on its way, the expected path is beaded over the line that would hide it.
+            path = scene.follow(name, "expected")
+            moving = np.append(np.abs(np.diff(path)) > top / 500, False)
+            chart.line(x, np.where(moving, path, np.nan), look.palette.text, "beaded")
 
         labels = []
         for niche in niches:

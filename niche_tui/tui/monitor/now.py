@@ -6,10 +6,8 @@ from rich.cells import cell_len
 
 from niche_tui.records import Frame, Niche
 from niche_tui.text import percent, power_of_ten
-from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, wrapped
+from niche_tui.tui.drawing.canvas import Canvas, Span, wrapped
 from niche_tui.tui.time_panel import TimePanel
-
-PARTS = " ▏▎▍▌▋▊▉"
 
 
 class NowPanel(TimePanel):
@@ -31,12 +29,14 @@ class NowPanel(TimePanel):
 
     def draw_scene(self, canvas: Canvas) -> None:
         scene, frame, palette = self.scene, self.scene.frame, canvas.palette
-        spare = canvas.height - len(frame.niches) - 2
-        notes = [line for note in self._notes(canvas) for line in wrapped(note, canvas.width, 6)][: max(0, spare)]
+        notes = self._notes(canvas, canvas.height - min(len(frame.niches), 8) - 2)
         rows = canvas.height - len(notes) - bool(notes)
-        everyone = frame.niche_count <= sum(niche.share > 0 for niche in frame.niches) and len(frame.niches) <= rows
-        niches = frame.niches if everyone else _most_telling(frame, rows - 1)
-        pitch = 2 if 2 * (len(niches) + (not everyone)) - 1 <= rows else 1
+        pitch = 2 if rows >= min(19, 2 * len(frame.niches) + 1) else 1
+        places = (rows + pitch - 1) // pitch
+        everyone = frame.niche_count <= sum(niche.share > 0 for niche in frame.niches) and len(frame.niches) <= places
+        niches = frame.niches if everyone else _most_telling(frame, places - 1)
+        if scene.outline.individuals != "programs":  # rows that swap places cannot be read
+            niches = sorted(niches, key=scene.niche_name)
         names = [scene.niche_name(niche) for niche in niches]
         indent = 0 if canvas.look.colour else 2
         left = min(max(map(cell_len, names), default=0), canvas.width // 2) + indent + 1
@@ -58,38 +58,38 @@ class NowPanel(TimePanel):
             canvas.write(0, y, f"{others:,} others", palette.muted)
             _draw_figures(canvas, y, *(_rest(niches, figure) for figure in ("share", "equilibrium")))
         for y, note in enumerate(notes, canvas.height - len(notes)):
-            canvas.write(0, y, note, palette.muted)
+            canvas.write(0, y, *note)
 
     def _draw_bar(self, canvas: Canvas, left: int, y: int, niche: Niche, scale: float, colour: str) -> None:
         palette, width = canvas.palette, max(1, canvas.width - left - 12)
-        eighths = max(round(niche.share / scale * width * 8), niche.share > 0)
-        canvas.write(left, y, " " * width, Ink(colour, palette.surface))
-        canvas.write(left, y, "█" * (eighths // 8) + PARTS[eighths % 8].strip(), Ink(colour, palette.surface))
-        if not niche.share:
-            canvas.write(left, y, "✕ extinct", Ink(palette.bad, palette.surface), width)
+        halves = max(round(niche.share / scale * width * 2), niche.share > 0)
+        canvas.write(left, y, ("─" if canvas.look.colour else "·") * width, canvas.look.fade(palette.faint, 0.4))
+        canvas.write(left, y, "■" * (halves // 2) + "▪" * (halves % 2), colour)
         if niche.equilibrium:
-            place = min(int(niche.equilibrium / scale * width), width - 1)
-            covered = place * 8 + 4 <= eighths
-            ink = Ink(palette.background, colour) if covered else Ink(palette.text, palette.surface)
-            canvas.write(left + (place if niche.share else max(place, min(9, width - 1))), y, "┃", ink)
+            canvas.write(left + min(int(niche.equilibrium / scale * width), width - 1), y, "┃", palette.text)
         _draw_figures(canvas, y, niche.share, niche.equilibrium)
+        if not niche.share:
+            canvas.write_right(canvas.width - 6, y, "✕ lost", palette.bad)
 
-    def _notes(self, canvas: Canvas) -> list[str]:
-        frame, notes = self.scene.frame, []
+    def _notes(self, canvas: Canvas, room: int) -> list[Span]:
+        """Whole notes only, as many as fit."""
+        scene, frame, palette = self.scene, self.scene.frame, canvas.palette
+        notes: list[Span] = []
         if model := frame.two_niches:
-            about = "" if model.exact else "roughly "
-            notes.append(
-                f"Expected time to lose a niche: {about}{power_of_ten(model.log10_extinction_time)} generations."
-            )
-            notes.append(
-                "No equilibrium: they only drift." if model.sd is None else f"Two sd: ±{percent(2 * model.sd)}."
-            )
-        settings = self.scene.timeline.settings_at(self.scene.cursor)
+            time = f"{'' if model.exact else 'roughly '}{power_of_ten(model.log10_extinction_time)}"
+            notes.append((f"A niche is expected to be lost after {time} generations.", palette.text))
+            spread = "They only drift." if model.sd is None else f"Two sd: ±{percent(2 * model.sd)}."
+            notes.append((spread, palette.text))
+        settings = scene.timeline.settings_at(scene.cursor)
         if frame.treatment == "ramped" and settings.get("ramp_end") is not None:
-            notes.append(f"Shared until {settings['ramp_start']:g}, raw from {settings['ramp_end']:g}.")
-        if canvas.height > 12 and self.scene.outline.description:
-            notes.append(self.scene.outline.description)
-        return notes
+            notes.append((f"Shared until {settings['ramp_start']:g}, raw from {settings['ramp_end']:g}.", palette.text))
+        if canvas.height > 16:
+            notes.append((scene.outline.description, palette.muted))
+        lines: list[Span] = []
+        for text, ink in notes:
+            if len(more := wrapped(text, canvas.width, 6)) <= room - len(lines):
+                lines += [(line, ink) for line in more]
+        return lines
 
 
 def _most_telling(frame: Frame, count: int) -> list[Niche]:

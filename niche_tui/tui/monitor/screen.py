@@ -64,7 +64,7 @@ class MonitorScreen(TimedScreen):
 
     def panels(self) -> ComposeResult:
         yield Horizontal(NichesPanel(), NowPanel(), classes="row")
-        yield Horizontal(VariancePanel(), CoverPanel(), ErrorPanel(), classes="row")
+        yield Horizontal(VariancePanel(), CoverPanel(), ErrorPanel(), classes="row", id="lower")
 
     def foot(self) -> ComposeResult:
         yield scrubber.Scrubber()
@@ -72,6 +72,12 @@ class MonitorScreen(TimedScreen):
     def on_mount(self) -> None:
         if not isinstance(self.feed, LiveFeed) and self.feed.timeline.header.outline.tunable:
             self.set_timer(0.5, lambda: self.niche_app.engine.send(Warm(self.feed.timeline.header)))
+
+    def on_resize(self) -> None:
+        """The lower row takes about half, but a height that the lanes of cover divide."""
+        lanes, half = max(1, len(self.feed.timeline.header.outline.groups)), (self.size.height - 4) / 2
+        fitted = lanes * round((half - 2) / lanes) + 2
+        self.query_one("#lower").styles.height = fitted if abs(fitted - half) <= half / 4 else "1fr"
 
     def on_unmount(self) -> None:
         self._release(self.feed, self._coming, *self.playhead.companions)

@@ -4,8 +4,8 @@ import numpy as np
 from textual.geometry import Region
 
 from niche_tui.arrays import Floats
-from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, span_width
-from niche_tui.tui.drawing.chart import Chart
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
+from niche_tui.tui.drawing.chart import Chart, EdgeLabel
 from niche_tui.tui.drawing.scales import round_top
 from niche_tui.tui.time_panel import TimePanel
 
@@ -35,14 +35,13 @@ class VariancePanel(TimePanel):
         split = canvas.height * 3 // 5 if self._roomy else canvas.height
         observed: Span = (f"{frame.cover_variance:.4f}", Ink(palette.accent, bold=True))
         resting = f"{frame.equilibrium_cover_variance:.4f}"
-        line: list[Span] = [observed, (f"  ╌╌ equilibrium {resting}", palette.muted)]
-        canvas.write_spans(
-            0, 0, line if span_width(line) <= canvas.width else [observed, (f" ╌╌ {resting}", palette.muted)]
-        )
+        label = " equilibrium " if canvas.width >= 29 else " "
+        canvas.write_spans(0, 0, [observed, ("  ╌╌", palette.series[1]), (label + resting, palette.muted)])
         level = scene.samples["equilibrium_cover_variance"]
         chart = self._chart(canvas, Region(0, 1, canvas.width, split - 1), "cover_variance", level, 0.01)
         chart.line(scene.x, level, palette.series[1], "dashed")
         chart.line(scene.x, scene.samples["cover_variance"], palette.accent)
+        chart.label_edge([EdgeLabel(frame.equilibrium_cover_variance, [("◂", palette.series[1])])])
         self.mark_time(chart)
         if self._roomy:
             count = _niches(frame.effective_niches), Ink(palette.good, bold=True)
@@ -56,7 +55,7 @@ class VariancePanel(TimePanel):
         """Axes that hold the figure and `also`, with the parent's trace already on them."""
         parent = self.scene.parent
         top = round_top(self.scene.samples[figure], also, *([parent.samples[figure]] if parent else []), floor=floor)
-        chart = self.chart(canvas, top, area=area)
+        chart = self.chart(canvas, top, area=area, margin=2)
         self.trace_parent(chart, figure)
         return chart
 
