@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from niche_tui.cli import home, listing, replay, resume, run
+from niche_tui.cli import compare, export, home, listing, replay, reproduce, resume, run, theory
 from niche_tui.errors import Failure
 from niche_tui.text import plain
 
@@ -14,6 +14,10 @@ app.callback(invoke_without_command=True, epilog="Example: niche-tui run two-nic
 app.command(epilog="Example: niche-tui run mux11 -t raw --switch 100:shared --seed 7")(run.run)
 app.command(epilog="Example: niche-tui replay sessions/sample-two-niche.json")(replay.replay)
 app.command(epilog="Example: niche-tui resume sessions/sample-two-niche.json --at 40 -t shared")(resume.resume)
+app.command(epilog="Example: niche-tui compare mux6 -t raw -t shared -p 100 --runs 100")(compare.compare)
+app.command(epilog="Example: niche-tui reproduce horn -o horn.pdf")(reproduce.reproduce)
+app.command(epilog="Example: niche-tui theory --fitness-ratio 2 --overlap 0.45 -p 50")(theory.theory)
+app.command(epilog="Example: niche-tui export sessions/sample-two-niche.json -o run.svg")(export.export)
 app.command("list", epilog="Example: niche-tui list")(listing.listing)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from niche_tui.cli import options
+from niche_tui.cli.compare import print_comparison, show_comparison
 from niche_tui.errors import InputError
 
 MOST_AT_ONCE = 8
@@ -18,7 +19,8 @@ def replay(
     light: options.Light = False,
     plain: options.Plain = False,
 ) -> None:
-    """Play a saved session, follow one that is being written, or show several side by side."""
+    """Open a session or a comparison, follow one that is being written, or show several sessions side by side."""
+    from niche_tui.session.comparison.files import follow, read_comparison
     from niche_tui.session.paths import FOLDER, saved_sessions
     from niche_tui.session.reading import SessionReader
 
@@ -28,6 +30,15 @@ def replay(
         raise InputError(f"There is no session in {FOLDER}/. Name a file, or make one with 'niche-tui run'.")
     if len(files) > MOST_AT_ONCE:
         raise InputError(f"At most {MOST_AT_ONCE} sessions can be shown side by side, not {len(files)}.")
+    for file in files:
+        if comparison := read_comparison(file):
+            if len(files) > 1:
+                raise InputError(f"{file} is a comparison, which opens alone. Only sessions go side by side.")
+            if json or not options.has_terminal():
+                print_comparison(comparison, file, json)
+            else:
+                show_comparison(follow(file, comparison), light=light, plain=plain)
+            return
     readers = [SessionReader(file) for file in files]
     if json or not options.has_terminal():
         from niche_tui.cli.printing import print_summary

@@ -18,7 +18,7 @@ def score(hits: Hits, settings: Settings, generation: int) -> Floats:
     for start in range(0, len(rows), BLOCK):
         _add_neighbours(rows, start, copies, hits.weights / settings.radius, equal, crowds)
     # The floor only keeps the score finite for a row with no copies and no neighbours.
-    return raw.score(hits, settings, generation) / np.maximum(crowds, 1e-200)[row_of]
+    return np.asarray(raw.score(hits, settings, generation) / np.maximum(crowds, 1e-200)[row_of])
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""A glance at each saved session, for lists."""
+"""A glance at each saved session or comparison, for lists."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +7,9 @@ import msgspec
 
 from niche_tui.errors import InputError
 from niche_tui.records import Frame, Session
+from niche_tui.session.comparison.files import read_comparison
+from niche_tui.session.comparison.records import Comparison
+from niche_tui.session.comparison.results import progress, results
 from niche_tui.session.reading import decode_document, explained, read_session
 from niche_tui.session.tally import outcome
 
@@ -26,6 +29,8 @@ class Entry:
 def glance(path: Path) -> Entry:
     """Only a few frames of a finished session are decoded. A file that cannot be read still gets an entry."""
     try:
+        if comparison := read_comparison(path):
+            return _of_comparison(path, comparison)
         with explained(path):
             if path.suffix == ".jsonl":
                 timeline = read_session(path)
@@ -53,4 +58,17 @@ def glance(path: Path) -> Entry:
         " → ".join(treatments if len(treatments) < 4 else [treatments[0], "…", treatments[-1]]),
         summary.generations,
         [frame.effective_niches - 1 if species else frame.best_error for frame in frames],
+    )
+
+
+def _of_comparison(path: Path, comparison: Comparison) -> Entry:
+    names, species = comparison.treatments, comparison.of_species
+    successes = sum((result.survived or 0) if species else result.solved for result in results(comparison))
+    state = {"finished": "", "running": " (unfinished)"}.get(comparison.status, f" ({comparison.status})")
+    return Entry(
+        path,
+        f"compared {progress(comparison)}, {successes:,} {'lost none' if species else 'solved'}{state}",
+        comparison.outline.name,
+        " vs ".join(names) if len(names) < 3 else f"{len(names)} treatments",
+        comparison.limit,
     )

@@ -1,0 +1,1 @@
+"""Evidence from many runs: comparisons, the papers' results, and exports."""

@@ -1,0 +1,82 @@
+"""The two kinds of panel that show a comparison."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from textual import events
+from textual.geometry import Size
+
+from niche_tui.graphs import Graph, Hue
+from niche_tui.session.comparison.results import Table
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, wrapped
+from niche_tui.tui.drawing.graph import draw_graph, key_of
+from niche_tui.tui.list_panel import ListPanel
+from niche_tui.tui.panel import Panel
+
+
+class GraphPanel(Panel):
+    graph: Graph | None = None
+    waiting: Sequence[str] = ()  # lines to show instead
+
+    def show(self, graph: Graph, waiting: Sequence[str] = ()) -> None:
+        self.graph, self.waiting, self.TITLE = graph, waiting, graph.title
+
+    def legend(self) -> list[list[Span]]:
+        labels = (self.graph.y_label, f"by {self.graph.x_label}") if self.graph else ()
+        return [[(label, self.niche_app.look.palette.muted)] for label in labels]
+
+    def draw(self, canvas: Canvas) -> None:
+        if self.waiting:
+            lines = wrapped("\n".join(self.waiting), canvas.width, canvas.height)
+            canvas.write_centred([(line, canvas.palette.muted) for line in lines])
+        elif self.graph:
+            draw_graph(canvas, self.graph)
+
+
+class TablePanel(ListPanel):
+    """Headings, rows to choose from, and notes if there is room. The first column is text, and the rest figures."""
+
+    table = Table([], [])
+    hues: Sequence[Hue] = ()  # of each row's line, if the rows have lines
+    notes: Sequence[str] = ()
+    _widths: Sequence[int] = ()
+
+    def show(self, table: Table, hues: Sequence[Hue] = (), notes: Sequence[str] = ()) -> None:
+        self.table, self.hues, self.notes = table, hues, notes
+        self._widths = [max(map(cell_len, column)) for column in zip(table.headings, *table.rows, strict=True)]
+
+    def count(self) -> int:
+        return len(self.table.rows)
+
+    def _note_lines(self, width: int) -> list[str]:
+        return wrapped("\n".join(self.notes), width - 2, 100)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return self.count() + 3 + len(self._note_lines(width - 2 * self.INSET[0]))
+
+    def draw(self, canvas: Canvas) -> None:
+        notes = self._note_lines(canvas.width)
+        notes = notes if canvas.height > self.count() + len(notes) else []
+        rows = Canvas(canvas.width, canvas.height - 1 - len(notes), canvas.look)
+        if rows.height:
+            super().draw(rows)
+        canvas.paste(0, 1, rows)
+        self._write_cells(canvas, 2, self.table.headings, Ink(canvas.palette.muted))
+        for y, line in enumerate(notes, 1 + rows.height):
+            canvas.write(2, y, line, canvas.palette.muted)
+
+    def draw_row(self, row: Canvas, index: int) -> None:
+        row.write_spans(0, 0, [key_of(row.look, hue) for hue in self.hues[index : index + 1]])
+        self._write_cells(row, 0, self.table.rows[index], Ink(row.palette.text))
+
+    def _write_cells(self, canvas: Canvas, x: int, cells: list[str], ink: Ink) -> None:
+        x += 2 * bool(self.hues)
+        gap = max(1, min(5, (canvas.width - x - sum(self._widths)) // max(1, len(cells) - 1)))
+        for place, (cell, width) in enumerate(zip(cells, self._widths, strict=True)):
+            canvas.write(x + (width - cell_len(cell)) * bool(place), 0, cell, ink)
+            x += width + gap
+
+    def on_click(self, event: events.Click) -> None:
+        event.prevent_default()  # the list's own handler knows nothing of the headings
+        if 1 < event.y < self.size.height - 1 and (index := self._first + event.y - 2) < self.count():
+            self.select(index)
