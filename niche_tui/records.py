@@ -141,6 +141,8 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     check_error: Share | None = None
     surviving: Count | None = None
     first_extinction: Generation | None = None
+    rules: list[str] = []  # `best` a line at a time, when it is a rule set
+    test_accuracy: Share | None = None
 
 
 class Session(Header, kw_only=True, frozen=True):

@@ -9,6 +9,8 @@ from niche_tui.arrays import Floats, Ints
 from niche_tui.hits import Hits
 from niche_tui.records import Frame, Niche
 
+LABEL_BYTES = 44  # so that a frame full of labels stays under 2 KB
+
 
 def measure(
     generation: int, treatment: str, hits: Hits, niches: Niches, groups: Iterable[Ints], best_error: float
@@ -22,7 +24,7 @@ def measure(
         treatment=treatment,
         population=len(hits),
         best_error=_tidy(best_error),
-        mean_error=_tidy(hits.weights @ (1 - hits.cover)),
+        mean_error=_tidy(float(hits.weights @ (1 - hits.cover))),
         cover_variance=_tidy(hits.variance(hits.cover)),
         equilibrium_cover_variance=_tidy(hits.variance(rest.cover)),
         niches=[Niche(niches.name(n), _tidy(shares[n]), _tidy(rest.shares[n], 8)) for n in niches.listed],
@@ -33,6 +35,11 @@ def measure(
         equilibrium_cover=[resting for _, resting in lanes],
         unique=rest.unique,
     )
+
+
+def shortened(text: str, most_bytes: int = LABEL_BYTES) -> str:
+    encoded = text.encode(errors="replace")
+    return encoded.decode() if len(encoded) <= most_bytes else encoded[: most_bytes - 3].decode(errors="ignore") + "…"
 
 
 def _mean_cover(cases: Ints, weights: Floats, *covers: Floats) -> list[float | None]:

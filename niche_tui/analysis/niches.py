@@ -46,3 +46,8 @@ def shares_of(hits: Hits, ids: list[str]) -> list[float]:
     """The share of each niche that `Niches.of` would give one of these names."""
     names = np.array([int(name, 16) for name in ids], np.uint64)
     return [*(names[:, None] == hits.keys >> np.uint64(32)).mean(axis=1).tolist()]
+
+
+def members_of(hits: Hits, name: str) -> Ints:
+    """The individuals in the niche that `Niches.of` gives this name."""
+    return np.flatnonzero(hits.keys >> np.uint64(32) == int(name, 16))

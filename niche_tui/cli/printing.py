@@ -12,6 +12,8 @@ from niche_tui.records import Header, Summary
 from niche_tui.session.tally import outcome
 from niche_tui.text import percent, plain
 
+Facts = dict[str, str | list[str] | None]
+
 
 def console(*, stderr: bool = False) -> Console:
     """One that takes users' text as text. Control characters are still the caller's to remove, with `plain`."""
@@ -38,17 +40,30 @@ def print_json(value: object) -> None:
 
 def print_summary(header: Header, summary: Summary, path: Path | None, as_json: bool) -> None:
     if as_json:
-        print_json(msgspec.to_builtins(summary) | {"session": str(path)})
+        extra = {"test_accuracy": summary.test_accuracy} if summary.rules else {}  # null if no row was held out
+        print_json(msgspec.to_builtins(summary) | extra | {"session": str(path)})
         return
     seed = "" if summary.seed is None else f", seed {summary.seed}"
-    facts = {
+    facts: Facts = {
         "Run": f"{header.outline.name}{seed}, {summary.status} at generation {summary.generations:,}",
+        "Table": header.outline.description if "table" in header.problem else None,
         "Outcome": outcome(summary),
-        "Best error": None if summary.best_error is None else percent(summary.best_error),
-        "Check error": None if summary.check_error is None else percent(summary.check_error),
-        "Best": summary.best,
+        **(_rule_facts(summary) if summary.rules else _best_facts(summary)),
         "Session": str(path),
     }
     for name, value in facts.items():
-        if value is not None:
-            print(f"{name:<12}{plain(value)}")
+        for number, line in enumerate([value] if isinstance(value, str) else value or ()):
+            print(f"{'' if number else name:<12}{plain(line)}")
+
+
+def _best_facts(summary: Summary) -> Facts:
+    return {
+        "Best error": None if summary.best_error is None else percent(summary.best_error),
+        "Check error": None if summary.check_error is None else percent(summary.check_error),
+        "Best": summary.best,
+    }
+
+
+def _rule_facts(summary: Summary) -> Facts:
+    held_out = "" if summary.test_accuracy is None else f"{percent(summary.test_accuracy)} on held-out rows, "
+    return {"Rules": summary.rules, "Accuracy": f"{held_out}{percent(1 - (summary.best_error or 0))} on training rows"}

@@ -1,7 +1,12 @@
 """The PROBLEM argument, with the options that describe a table."""
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from niche_tui.errors import InputError
+from niche_tui.text import plain
 
 if TYPE_CHECKING:
     from niche_tui.spec.problem import Problem
@@ -11,6 +16,16 @@ def read_problem(
     name: str, target: str | None, ignore: list[str] | None, test: Path | None, no_header: bool
 ) -> "Problem":
     """A bundled problem, a problem file or a table. What was read from a table is reported on stderr."""
-    from niche_tui.spec.files import load_problem
+    from niche_tui.spec.files import bundled, load_problem
+    from niche_tui.spec.rules import TableProblem
 
-    return load_problem(name)
+    path = Path(name)
+    if name.lower() in bundled() or path.suffix.lower() == ".toml" or not (path.suffix or os.path.lexists(path)):
+        problem = load_problem(name)
+        if target or ignore or test or no_header:
+            raise InputError(f"--target, --ignore, --test and --no-header describe a table, and {name} is not one.")
+    else:
+        problem = TableProblem.of_file(path, target or "", ignore or [], test, no_header)
+    if isinstance(problem, TableProblem):
+        print(plain(problem.account()), file=sys.stderr)
+    return problem

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from niche_tui.cli import options
+from niche_tui.cli.problem_input import read_problem
 from niche_tui.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,6 +16,10 @@ Switches = Annotated[list[str] | None, Option(metavar="GEN:TREATMENT", help="Swi
 
 def run(
     problem: options.ProblemName = "mux11",
+    target: options.Target = None,
+    ignore: options.Ignore = None,
+    test: options.Test = None,
+    no_header: options.NoHeader = False,
     treatment: options.Treatment = None,
     population: options.Population = None,
     generations: options.Generations = None,
@@ -31,15 +36,15 @@ def run(
     """Evolve a problem live, and save the session."""
     from niche_tui.cli.launch import launch
     from niche_tui.messages import Start
-    from niche_tui.spec.files import load_problem
     from niche_tui.spec.settings import header_for, settle
 
-    loaded = load_problem(problem)
+    loaded = read_problem(problem, target, ignore, test, no_header)
     chosen = options.chosen_settings(
         assignments, treatment=treatment, population=population, generations=generations, seed=seed
     )
     settings = settle(loaded, chosen)
-    order = Start(header_for(loaded, settings), _plan(switch or [], settings.generations), output and str(output))
+    plan = _plan(switch or [], settings.generations)
+    order = Start(header_for(loaded, settings), plan, str(output) if output else None)
     launch(order, None, options.parse_speed(speed), headless=headless, json=json, light=light, plain=plain)
 
 

@@ -4,4 +4,5 @@ POPULATIONS = {
     "species": "niche_tui.genomes.species:SpeciesPopulation",
     "boolean": "niche_tui.genomes.boolean:BooleanPopulation",
     "lists": "niche_tui.genomes.lists:ListsPopulation",
+    "rules": "niche_tui.genomes.rule_forms:rule_population",
 }

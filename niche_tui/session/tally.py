@@ -52,6 +52,9 @@ class Tally:
         if last and self._header.outline.individuals == "species":
             summary.surviving = last.niche_count
             summary.first_extinction = next((m.generation for m in self.milestones if m.kind == "extinct"), None)
+        if champion and self._header.outline.individuals == "rules":
+            summary.rules = champion.text.split("\n")
+            summary.test_accuracy = None if champion.check_error is None else 1 - champion.check_error
         return summary
 
 

@@ -1,41 +1,31 @@
 """Programs that compute a Boolean function of a few inputs."""
 
-import re
 from collections.abc import Mapping
 from functools import cached_property
-
-import numpy as np
-from msgspec import Struct
+from pathlib import Path
+from typing import Any
 
 from niche_tui.arrays import Bools, Ints
-from niche_tui.errors import InputError
-from niche_tui.spec.expression import ARITIES, evaluate
-from niche_tui.spec.problem import Case, Name, refuse_repeats
+from niche_tui.spec.expression import ARITIES
+from niche_tui.spec.function import CONSTANTS, BooleanFunction, Group
+from niche_tui.spec.problem import Case, Name
 from niche_tui.spec.programs import ProgramProblem
-
-MAX_INPUTS = 16
-CONSTANTS = {"false": False, "true": True}
-
-
-class Group(Struct, forbid_unknown_fields=True):
-    name: Name
-    when: str
+from niche_tui.spec.truth_tables import with_truth_table
 
 
 class BooleanProblem(ProgramProblem, kw_only=True):
     inputs: list[Name]
-    target: str
+    target: str = ""
+    truth_table: str = ""
+    outputs: str = ""
     groups: list[Group] = []
 
+    @classmethod
+    def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:
+        return super().complete(with_truth_table(contents, folder), folder)
+
     def check(self) -> None:
-        if not 1 <= len(self.inputs) <= MAX_INPUTS:
-            raise InputError(f"There are {len(self.inputs)} inputs; there must be 1 to {MAX_INPUTS}.")
-        refuse_repeats("input", self.inputs)
-        refuse_repeats("group", [group.name for group in self.groups])
-        for name in self.inputs:
-            if name in ARITIES or name in CONSTANTS or re.search(r"[\s(),]", name):
-                raise InputError(f"An input cannot be called '{name}': use one word that is not a primitive.")
-        _ = self.parsed, self.answers
+        _ = self.function, self.parsed
 
     def primitives(self) -> dict[str, int]:
         return ARITIES
@@ -44,15 +34,17 @@ class BooleanProblem(ProgramProblem, kw_only=True):
         return [*self.inputs, *CONSTANTS]
 
     @cached_property
-    def columns(self) -> dict[str, Bools]:
-        """Each terminal's value on every case. Cases count up in binary, the first input being the highest bit."""
-        cases = np.arange(self.case_count())
-        inputs = {name: (cases >> bit & 1).astype(bool) for bit, name in enumerate(reversed(self.inputs))}
-        return inputs | {name: np.full(len(cases), value) for name, value in CONSTANTS.items()}
+    def function(self) -> BooleanFunction:
+        return BooleanFunction(self.inputs, self.target, self.outputs)
 
-    @cached_property
+    @property
+    def columns(self) -> dict[str, Bools]:
+        """Each terminal's value on every case."""
+        return self.function.columns
+
+    @property
     def answers(self) -> Bools:
-        return evaluate(self.target, self.columns, "target")
+        return self.function.answers
 
     def case_count(self) -> int:
         return 1 << len(self.inputs)
@@ -61,12 +53,7 @@ class BooleanProblem(ProgramProblem, kw_only=True):
         return max(8, self.case_count() // 8)
 
     def case(self, index: int) -> Case:
-        inputs = " ".join(f"{name}={int(self.columns[name][index])}" for name in self.inputs)
-        return Case(inputs, str(int(self.answers[index])))
+        return self.function.case(index)
 
     def named_groups(self) -> Mapping[str, Ints]:
-        groups = {g.name: np.flatnonzero(evaluate(g.when, self.columns, f"group '{g.name}'")) for g in self.groups}
-        for name, cases in groups.items():
-            if not len(cases):
-                raise InputError(f"The group '{name}' has no cases: its condition is never true.")
-        return groups
+        return self.function.grouped(self.groups)

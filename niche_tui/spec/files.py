@@ -9,6 +9,7 @@ from niche_tui.spec.boolean import BooleanProblem
 from niche_tui.spec.checking import checked
 from niche_tui.spec.lists import ListsProblem
 from niche_tui.spec.problem import Problem
+from niche_tui.spec.rules import TableProblem, TernaryProblem
 from niche_tui.spec.settings import settle
 from niche_tui.spec.species import SpeciesProblem
 
@@ -16,6 +17,7 @@ KINDS: dict[str, type[Problem]] = {
     "species": SpeciesProblem,
     "boolean": BooleanProblem,
     "lists": ListsProblem,
+    "rules": TernaryProblem,  # or, with a table, TableProblem
 }
 
 
@@ -30,7 +32,7 @@ def load_problem(name: str) -> Problem:
     """A bundled problem by name, or a problem file by path."""
     path = bundled().get(name.lower(), Path(name))
     if path.suffix.lower() != ".toml":
-        raise InputError(f"{unknown('problem', name, bundled())} Or give the path of a .toml problem file.")
+        raise InputError(f"{unknown('problem', name, bundled())} Or give the path of a .toml problem file or a table.")
     try:
         contents = {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
         problem = problem_from(_kind(contents).complete(contents, path.parent))
@@ -59,4 +61,4 @@ def _kind(contents: dict[str, Any]) -> type[Problem]:
         raise InputError(f'The key kind is missing. Start with kind = "...", one of: {", ".join(KINDS)}.')
     if (kind := str(contents["kind"])) not in KINDS:
         raise unknown("kind", kind, KINDS)
-    return KINDS[kind]
+    return TableProblem if kind == "rules" and "table" in contents else KINDS[kind]

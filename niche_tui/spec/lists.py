@@ -35,6 +35,9 @@ class ListCase(Struct, forbid_unknown_fields=True, omit_defaults=True):
     answer: bool
     group: Name | None = None
 
+    def parts(self) -> list[Value]:
+        return [self.x, *self.y, *(tuple(self.y[start:]) for start in range(len(self.y) + 1))]
+
 
 class ListsProblem(ProgramProblem, kw_only=True):
     cases: Annotated[list[ListCase], Meta(min_length=1, max_length=2000)]
@@ -73,13 +76,7 @@ class ListsProblem(ProgramProblem, kw_only=True):
     @cached_property
     def states(self) -> list[tuple[int, Value]]:
         """Every pair of arguments that a program can be called with: few, since it can only take lists apart."""
-        return list(
-            dict.fromkeys(
-                (case.x, value)
-                for case in (*self.cases, *self.checks)
-                for value in (case.x, *case.y, *(tuple(case.y[start:]) for start in range(len(case.y) + 1)))
-            )
-        )
+        return list(dict.fromkeys((case.x, part) for case in (*self.cases, *self.checks) for part in case.parts()))
 
     def case_count(self) -> int:
         return len(self.cases)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -40,6 +40,10 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
 
     def check_settings(self, settings: Any) -> None:
         """Raise InputError unless the problem can run with these."""
+
+    def for_run(self, settings: Any) -> Self:
+        """The problem as a run with these settings meets it: the seed decides which rows of a table are its cases."""
+        return self
 
     def case_count(self) -> int:
         raise NotImplementedError

@@ -18,9 +18,20 @@ MAX_MEMORY = 8e9
 
 def settle(problem: Problem, chosen: Mapping[str, object] | None = None) -> Settings:
     """Checked settings with a seed. Values may be text, as typed in a shell."""
-    forms = {field.name: field.type for field in msgspec.structs.fields(problem.SETTINGS)}
+    settings = checked_settings(problem.SETTINGS, problem.settings | dict(chosen or {}))
+    problem.check_settings(settings)
+    if (need := problem.bytes_per_individual(settings) * settings.population) > MAX_MEMORY:
+        raise InputError(
+            f"A population of {settings.population:,} would need about {need / 1e9:,.0f} GB on this problem, and the "
+            f"limit is {MAX_MEMORY / 1e9:.0f} GB. At most {int(settings.population * MAX_MEMORY / need):,} fit."
+        )
+    return settings
+
+
+def checked_settings(form: type[Settings], given: Mapping[str, object]) -> Settings:
+    forms = {field.name: field.type for field in msgspec.structs.fields(form)}
     values = {}
-    for key, value in (problem.settings | dict(chosen or {})).items():
+    for key, value in given.items():
         if key not in forms:
             raise unknown("setting", key, forms)
         try:
@@ -29,18 +40,12 @@ def settle(problem: Problem, chosen: Mapping[str, object] | None = None) -> Sett
             raise InputError(f"The setting {key} must be {valid_values(forms[key])}, not '{value}'.") from None
     if values.get("seed") is None:
         values["seed"] = secrets.randbelow(100_000)
-    settings = problem.SETTINGS(**values)
+    settings = form(**values)
     check_treatment(settings.treatment)
     if (settings.ramp_start is None) != (settings.ramp_end is None) or (settings.ramp_start or 0) > (
         settings.ramp_end or 0
     ):
         raise InputError("Set both ramp_start and ramp_end, in that order of size, or neither.")
-    problem.check_settings(settings)
-    if (need := problem.bytes_per_individual(settings) * settings.population) > MAX_MEMORY:
-        raise InputError(
-            f"A population of {settings.population:,} would need about {need / 1e9:,.0f} GB on this problem, and the "
-            f"limit is {MAX_MEMORY / 1e9:.0f} GB. At most {int(settings.population * MAX_MEMORY / need):,} fit."
-        )
     return settings
 
 
@@ -62,6 +67,7 @@ def check_treatment(name: str) -> str:
 
 
 def header_for(problem: Problem, settings: Settings) -> Header:
+    problem = problem.for_run(settings)
     return Header(
         format=FORMAT,
         outline=problem.outline(),

@@ -1,0 +1,1 @@
+"""The Python interface, for a loop that is not ours."""

@@ -1,0 +1,81 @@
+"""Keeping track of an outside run's cases, of which each generation may show only some."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from niche_tui.arrays import Ints
+from niche_tui.errors import InputError
+from niche_tui.records import MAX_GROUPS
+from niche_tui.spec.problem import case_bins
+
+UNNAMED_GROUPS = 8
+
+
+class Sample(NamedTuple):
+    cases: Ints  # each column's case, by its number
+    whole: bool  # whether no case is known to be left out
+
+
+class Cases:
+    """Cases are numbered in order of appearance. The names of the groups are fixed before any is seen."""
+
+    def __init__(self, cases: int | Iterable[Hashable] | None, groups: Mapping[str, Iterable[Hashable]] | None) -> None:
+        members = {str(name): list(ids) for name, ids in (groups or {}).items()}
+        if len(members) > MAX_GROUPS:
+            raise InputError(f"There are {len(members)} groups of cases; the most is {MAX_GROUPS}.")
+        ids = [] if cases is None else range(cases) if isinstance(cases, int | np.integer) else cases
+        self._declared = cases is not None
+        self._numbers = {case: number for number, case in enumerate(dict.fromkeys(ids))}
+        if self._declared and not members and self._numbers:
+            listed = list(self._numbers)
+            members = {name: [listed[n] for n in numbers] for name, numbers in case_bins(len(listed)).items()}
+        self._members = [set(ids) for ids in members.values()]
+        self.groups = list(members) or [f"group {n}" for n in range(1, UNNAMED_GROUPS + 1)]
+        self._in_group = np.zeros((len(self.groups), 0), bool)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def sample(self, width: int, ids: Iterable[Hashable] | None) -> Sample:
+        """Nothing is remembered of a matrix that is refused."""
+        listed = self._checked(width, ids)
+        # With ids, a first generation may or may not show every case.
+        sure = self._declared or ids is None or bool(self._numbers)
+        numbers = np.array([self._numbers.setdefault(case, len(self._numbers)) for case in listed])
+        if self._in_group.shape[1] < len(self):
+            self._place_newcomers()
+        return Sample(numbers, sure and len(set(listed)) == len(self))
+
+    def lanes(self, cases: Ints) -> list[Ints]:
+        """For each group, its places among these cases."""
+        return [np.flatnonzero(members) for members in self._in_group[:, cases]]
+
+    def _checked(self, width: int, ids: Iterable[Hashable] | None) -> list[Hashable]:
+        if ids is None:
+            if self._numbers and width != len(self):
+                raise InputError(
+                    f"The matrix has {width:,} cases, but the run has {len(self):,}. "
+                    "If the cases change between generations, say which they are with case_ids=..."
+                )
+            return list(self._numbers or range(width))
+        listed = list(ids)
+        if len(listed) != width:
+            raise InputError(f"There are {len(listed):,} case ids for a matrix of {width:,} cases.")
+        strangers = [case for case in listed if case not in self._numbers]
+        if self._declared and strangers:
+            raise InputError(f"The case id {strangers[0]!r} is not among the cases that the Recorder was given.")
+        return listed
+
+    def _place_newcomers(self) -> None:
+        """Without groups, each batch of new cases is cut into runs, which go to the groups in turn."""
+        known = self._in_group.shape[1]
+        new = list(self._numbers)[known:]
+        if self._members:
+            added = np.array([[case in members for case in new] for members in self._members])
+        else:
+            added = np.zeros((UNNAMED_GROUPS, len(new)), bool)
+            for turn, run in enumerate(case_bins(len(new)).values(), known):
+                added[turn % UNNAMED_GROUPS, run] = True
+        self._in_group = np.hstack([self._in_group, added])

@@ -1,0 +1,198 @@
+"""Classifier rules, in two forms: Horn and Goldberg's on a Boolean function, and ours on a user's table."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from niche_tui.arrays import Ints
+from niche_tui.errors import InputError
+from niche_tui.records import MAX_GROUPS, Count, Outline, Settings, Share
+from niche_tui.spec.checking import checked
+from niche_tui.spec.columns import Column, Table
+from niche_tui.spec.function import MAX_INPUTS, BooleanFunction, Group
+from niche_tui.spec.problem import Case, Name, Problem
+from niche_tui.spec.splitting import shuffled, split_rows
+from niche_tui.spec.tables import read_table
+from niche_tui.spec.truth_tables import with_truth_table
+from niche_tui.text import counted
+
+WATCHED = 2048
+"""The most examples that the monitor measures niches on, so that a frame's cost does not grow with the table."""
+HeldOut = Annotated[float, Meta(ge=0, le=0.9)]
+
+
+class TernarySettings(Settings, frozen=True, kw_only=True):
+    specified: Annotated[int, Meta(ge=1, le=MAX_INPUTS)] = 3  # how many of a rule's positions are not #
+    crossover: Share = 0.02
+    mutation: Share = 0.01
+
+
+class TableSettings(Settings, frozen=True, kw_only=True):
+    crossover: Share = 0.1
+    mutation: Share = 0.3
+    reseeding: Share = 0.02  # the share of new rules that are grown from an example which no rule covers
+    # A less precise rule earns nothing. By default the training rows decide it.
+    precision: Annotated[float, Meta(gt=0, le=1)] | None = None
+    held_out: HeldOut = 0.3  # unless there is a test file
+
+
+class RuleProblem(Problem, kw_only=True):
+    INDIVIDUALS = "rules"
+
+    table: str = ""
+
+    def examples(self) -> Table:
+        raise NotImplementedError
+
+    def rows(self) -> tuple[Ints, Ints, Ints]:
+        """The training rows that pay a rule which gets them right, the other training rows, and the held-out ones."""
+        raise NotImplementedError
+
+    @cached_property
+    def paying(self) -> Ints:
+        """The paying rows, of which the first `case_count` are the problem's cases."""
+        rows = self.rows()[0]
+        rows = rows[shuffled(len(rows), 0)]
+        return np.concatenate([np.sort(rows[:WATCHED]), rows[WATCHED:]])
+
+    def case_count(self) -> int:
+        return min(len(self.paying), WATCHED)
+
+    def case(self, index: int) -> Case:
+        table, row = self.examples(), self.paying[index]
+        cells = zip(table.columns, table.values[:, row], strict=True)
+        inputs = " ".join(f"{column.name}={column.text(value)}" for column, value in cells)
+        return Case(inputs, table.target.categories[table.classes[row]])
+
+    def bytes_per_individual(self, settings: Any) -> float:
+        return 1000 + WATCHED + 2 * self.examples().rows
+
+
+class TernaryProblem(RuleProblem, kw_only=True):
+    """Only positive examples pay, and the default class is 0."""
+
+    SETTINGS = TernarySettings
+
+    inputs: list[Name]
+    target: str = ""
+    truth_table: str = ""
+    outputs: str = ""
+    groups: list[Group] = []
+
+    @classmethod
+    def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:
+        return with_truth_table(contents, folder)
+
+    def check(self) -> None:
+        if not self._function.answers.any():
+            raise InputError("The target is never 1, so there is no example for a rule to cover.")
+
+    def check_settings(self, settings: TernarySettings) -> None:
+        if settings.specified > len(self.inputs):
+            raise InputError(f"specified must be at most {len(self.inputs)}, the number of inputs.")
+
+    @cached_property
+    def _function(self) -> BooleanFunction:
+        return BooleanFunction(self.inputs, self.target, self.outputs)
+
+    @cached_property
+    def _examples(self) -> Table:
+        named = [*((name, self._function.columns[name]) for name in self.inputs), ("output", self._function.answers)]
+        *columns, target = (Column.of(name, bits.astype(float), ["0", "1"]) for name, bits in named)
+        return Table(columns, target, len(self._function.answers))
+
+    def examples(self) -> Table:
+        return self._examples
+
+    def rows(self) -> tuple[Ints, Ints, Ints]:
+        return np.flatnonzero(self._function.answers), np.flatnonzero(~self._function.answers), np.arange(0)
+
+    def named_groups(self) -> Mapping[str, Ints]:
+        return self._function.grouped(self.groups, self.paying[:WATCHED])
+
+
+class Split(Struct, forbid_unknown_fields=True, frozen=True):
+    seed: Count
+    held_out: HeldOut
+
+
+class TableProblem(RuleProblem, kw_only=True):
+    SETTINGS = TableSettings
+
+    target: str | int = ""
+    ignore: list[str | int] = []
+    test: str = ""
+    no_header: bool = False
+    # The program fills in these two: what the files held, and how a run divided it.
+    data: Table | None = None
+    split: Split | None = None
+
+    @classmethod
+    def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:
+        keys = checked(contents, cls)
+        test = folder / keys.test if keys.test else None
+        data = read_table(folder / keys.table, str(keys.target), list(map(str, keys.ignore)), test, keys.no_header)
+        return contents | {"data": msgspec.to_builtins(data)}
+
+    @classmethod
+    def of_file(cls, path: Path, target: str, ignore: list[str], test: Path | None, no_header: bool) -> Self:
+        data = read_table(path, target, ignore, test, no_header)
+        return cls(kind="rules", name=path.stem[:200], table=path.name, test=test.name if test else "", data=data)
+
+    def check(self) -> None:
+        _ = self.examples().values, self.examples().classes
+
+    def for_run(self, settings: TableSettings) -> Self:
+        split = Split(settings.seed or 0, settings.held_out)
+        return self if split == self.split else msgspec.structs.replace(self, split=split)
+
+    def examples(self) -> Table:
+        if not self.data:
+            raise InputError("The table's data is missing.")
+        return self.data
+
+    @cached_property
+    def _divided(self) -> tuple[Ints, Ints]:
+        split = self.split or Split(0, 0.0)
+        return split_rows(self.examples(), split.held_out, split.seed)
+
+    def rows(self) -> tuple[Ints, Ints, Ints]:
+        return self._divided[0], np.arange(0), self._divided[1]
+
+    def named_groups(self) -> Mapping[str, Ints]:
+        """A lane for each class, the largest first."""
+        table = self.examples()
+        sizes, classes = np.bincount(table.classes[: table.rows]), table.classes[self.paying[:WATCHED]]
+        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        own = order if len(order) <= MAX_GROUPS else order[: MAX_GROUPS - 1]
+        lanes = {table.target.categories[kind]: np.flatnonzero(classes == kind) for kind in own}
+        if len(own) < len(order):
+            lanes[f"{len(order) - len(own)} other classes"] = np.flatnonzero(~np.isin(classes, own))
+        return lanes
+
+    def account(self) -> str:
+        """What was read and, once that is known, which rows are held out."""
+        table, (training, held_out) = self.examples(), self._divided
+        if not table.test_rows and not self.split:
+            return table.account
+        words = f"{table.account} Training on {counted(len(training), 'row')}"
+        words += f" (niches are measured on {WATCHED:,} of them); " if len(training) > WATCHED else "; "
+        if table.test_rows:
+            seen = np.count_nonzero(table.twins[held_out] < table.rows)
+            return (
+                words
+                + f"testing on {len(held_out):,} of {Path(self.test).name}, of which {seen:,} also occur in training."
+            )
+        if len(held_out):
+            return words + f"{len(held_out):,} held out, with identical rows kept on one side."
+        return words + (
+            "too few differ for any to be held out." if self.split and self.split.held_out else "none held out."
+        )
+
+    def outline(self) -> Outline:
+        return msgspec.structs.replace(super().outline(), description=f"{self.description} {self.account()}".strip())

@@ -1,0 +1,60 @@
+"""Reading a Boolean function from a table with a row for each case."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from niche_tui.errors import InputError
+from niche_tui.spec.cells import folded
+from niche_tui.spec.checking import checked
+from niche_tui.spec.function import check_inputs
+from niche_tui.spec.problem import Name
+from niche_tui.spec.sheets import Sheet, read_sheet
+
+BITS = {word: bit for bit, words in enumerate(("0 0.0 false f no n", "1 1.0 true t yes y")) for word in words.split()}
+
+
+class _Keys(Struct):
+    truth_table: str
+    inputs: list[Name] = []
+    target: str | int = ""  # here the name or number of a column
+
+
+def with_truth_table(contents: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A problem file's contents, with the `inputs` and `outputs` of the truth table that it names, if any."""
+    if "truth_table" not in contents:
+        return contents
+    keys = checked(contents, _Keys)
+    sheet = read_sheet(folder / keys.truth_table)
+    if not all(folded(cell) in BITS for cell in sheet.rows[0]):
+        sheet.take_header()
+    elif len(keys.inputs) != len(sheet.names) - 1:
+        raise InputError(f"{sheet.path} has no header. Add one, or name all but its last column in inputs.")
+    places = [sheet.column(name) if sheet.header else i for i, name in enumerate(keys.inputs)]
+    others = [i for i in range(len(sheet.names)) if i not in places]
+    goal = others[0] if len(others) == 1 and not keys.target else sheet.target(str(keys.target), 'target = "..."')
+    if goal in places:
+        raise InputError(f"The target, {sheet.names[goal]}, cannot also be an input.")
+    places = places or [i for i in others if i != goal]
+    inputs = keys.inputs or [sheet.names[i].replace(" ", "_") for i in places]
+    check_inputs(inputs)
+    return contents | {"inputs": inputs, "target": "", "outputs": _outputs(sheet, inputs, places, goal)}
+
+
+def _outputs(sheet: Sheet, inputs: list[str], places: list[int], goal: int) -> str:
+    def bit(row: int, column: int) -> int:
+        if (value := BITS.get(folded(cell := sheet.rows[row][column]))) is None:
+            raise InputError(f"{sheet.place(row)}: {sheet.names[column]} must be 0 or 1, not '{cell}'.")
+        return value
+
+    row_of: dict[int, int] = {}
+    for row in range(len(sheet.rows)):
+        case = sum(bit(row, column) << shift for shift, column in enumerate(reversed(places)))
+        if bit(row, goal) != bit(earlier := row_of.setdefault(case, row), goal):
+            raise InputError(f"{sheet.place(row)}, has the inputs of line {sheet.lines[earlier]} but another output.")
+    cases = range(1 << len(inputs))
+    if (absent := next((case for case in cases if case not in row_of), None)) is not None:
+        example = " ".join(f"{name}={digit}" for name, digit in zip(inputs, f"{absent:0{len(inputs)}b}", strict=True))
+        raise InputError(f"{sheet.path} has {len(row_of):,} of the {len(cases):,} cases. Add a row for {example}.")
+    return "".join(str(bit(row_of[case], goal)) for case in cases)
