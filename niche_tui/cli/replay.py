@@ -20,7 +20,7 @@ def replay(
     plain: options.Plain = False,
 ) -> None:
     """Open a session or a comparison, follow one that is being written, or show several sessions side by side."""
-    from niche_tui.session.comparison.files import follow, read_comparison
+    from niche_tui.session.comparison.files import follow, lone_comparison
     from niche_tui.session.paths import FOLDER, saved_sessions
     from niche_tui.session.reading import SessionReader
 
@@ -30,15 +30,12 @@ def replay(
         raise InputError(f"There is no session in {FOLDER}/. Name a file, or make one with 'niche-tui run'.")
     if len(files) > MOST_AT_ONCE:
         raise InputError(f"At most {MOST_AT_ONCE} sessions can be shown side by side, not {len(files)}.")
-    for file in files:
-        if comparison := read_comparison(file):
-            if len(files) > 1:
-                raise InputError(f"{file} is a comparison, which opens alone. Only sessions go side by side.")
-            if json or not options.has_terminal():
-                print_comparison(comparison, file, json)
-            else:
-                show_comparison(follow(file, comparison), light=light, plain=plain)
-            return
+    if comparison := lone_comparison(files):
+        if json or not options.has_terminal():
+            print_comparison(comparison, files[0], json)
+        else:
+            show_comparison(follow(files[0], comparison), light=light, plain=plain)
+        return
     readers = [SessionReader(file) for file in files]
     if json or not options.has_terminal():
         from niche_tui.cli.printing import print_summary

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 import msgspec
@@ -79,10 +80,12 @@ class Conductor:
         saved, rest = 0, 0.5
         try:
             while not self._gathered.wait(rest):
+                if len(self._plan.treatments) > 1:
+                    import_module("scipy.stats")  # now, while the workers are loading too, and not at the end
                 if (done := self.latest().done) > saved:
                     began = time.thread_time()
                     self._save("running")
-                    saved, rest = done, min(20 * (time.thread_time() - began), 4 * rest) + 0.5
+                    saved, rest = done, 0.5 + 20 * (time.thread_time() - began)
             done = self.latest().done
             ending = "finished" if done == self._plan.planned else "stopped"
             ending = "failed" if self._gathering.exception() else ending

@@ -1,5 +1,6 @@
 """Graphs as a figure for print."""
 
+import math
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import cycle
@@ -32,6 +33,8 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays editable
     "text.parse_math": False,  # users' dollar signs stay text
     "text.usetex": False,
+    "figure.constrained_layout.hspace": 0.06,
+    "figure.constrained_layout.wspace": 0.05,
 }
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 MOST_BANDS = 5
@@ -55,7 +58,7 @@ def _draw(axes: Axes, graph: Graph, colour: Callable[[Hue], str]) -> None:
     labelled: list[tuple[Artist, str]] = []
     # Shapes along the lines keep them apart in grey print.
     several = sum(series.style == "solid" for series in graph.series) > 1
-    shapes = cycle("s^Dv<>PX" if several and all(series.style != "points" for series in graph.series) else [""])
+    shapes = cycle("s^Dv<>PX" if several else [""])
     for series in graph.series:
         artist = _draw_series(axes, series, colour(series.hue), banded, next(shapes) if series.style == "solid" else "")
         if series.label and len(labelled) < MOST_LABELS:
@@ -76,7 +79,8 @@ def _draw(axes: Axes, graph: Graph, colour: Callable[[Hue], str]) -> None:
     if labelled:
         handles, labels = zip(*labelled, strict=True)
         columns = max(1, min(4, 56 // (max(map(len, labels)) + 7)))
-        axes.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=columns, columnspacing=1)
+        columns = math.ceil(len(labels) / math.ceil(len(labels) / columns))  # as even as can be
+        axes.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=columns, columnspacing=1)
 
 
 def _draw_series(axes: Axes, series: Series, colour: str, banded: bool, shape: str) -> Artist | Any:
@@ -86,7 +90,7 @@ def _draw_series(axes: Axes, series: Series, colour: str, banded: bool, shape: s
         return axes.errorbar(x, y, bars, fmt="o", color=colour, markersize=4, markerfacecolor="white", elinewidth=1)
     if spread and banded:
         axes.fill_between(x, *spread, color=colour, alpha=0.15, linewidth=0)
-    every = max(1, len(x) // 8)
+    every: Any = (0.07, 0.14) if len(x) > 1 else None  # evenly along the line
     shape = shape or ("o" if len(x) == 1 else "")
     return axes.plot(x, y, color=colour, linestyle=series.style, marker=shape, markevery=every, markersize=3.5)[0]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from niche_tui.session.comparison.records import Comparison, Group
+from niche_tui.session.comparison.records import Comparison, Group, Trial
 
 
 def p_values(comparison: Comparison) -> list[float | None]:
@@ -18,10 +18,10 @@ def _log_rank(group: Group, baseline: Group | None, limit: int) -> float | None:
         return None
     from scipy import stats  # slow to load, and a single treatment never needs it
 
-    samples: list[stats.CensoredData[Any, Any, Any]] = []
-    for trials in (group.trials, baseline.trials):
+    def times(trials: list[Trial]) -> Any:
         ends = [trial.ended_at for trial in trials if trial.ended_at is not None]
-        samples.append(stats.CensoredData(ends, right=[limit] * (len(trials) - len(ends))))
+        return stats.CensoredData(ends, right=[limit] * (len(trials) - len(ends)))
+
     with np.errstate(invalid="ignore", divide="ignore"):  # no events, or all in one generation
-        p = float(stats.logrank(*samples).pvalue)
+        p = float(stats.logrank(times(group.trials), times(baseline.trials)).pvalue)
     return None if math.isnan(p) else p

@@ -37,8 +37,8 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
     began = time.thread_time()  # a cluster's worker may have several threads
     evolution = Evolution(problem, settings)
     population = evolution.population
-    fitted_at = solved_at = first_extinction = None
-    living = problem.species()
+    fitted_at = solved_at = first_extinction = champion = None
+    living, of_rules = problem.species(), problem.INDIVIDUALS == "rules"
     errors: list[float] = []
     variances: list[float] = []
     for generation in range(settings.generations + 1):
@@ -49,6 +49,8 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
             fitted_at = generation
         if solved and solved_at is None:
             solved_at = generation
+        if of_rules:
+            champion = population.champion(champion) or champion
         if living and not all(shares := population.shares_of(living)):
             living = [name for name, share in zip(living, shares, strict=True) if share]
             first_extinction = first_extinction or generation or None  # absent from the start is not extinct
@@ -66,6 +68,7 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
         solved_at=solved_at,
         first_extinction=first_extinction,
         surviving=len(living) or None,
+        test_accuracy=1 - champion.check_error if champion and champion.check_error is not None else None,
         best_error=np.round(errors, 8).tolist(),
         cover_variance=np.round(variances, 8).tolist(),
         cpu_seconds=round(time.thread_time() - began, 6),

@@ -17,8 +17,6 @@ from niche_tui.errors import InputError
 from niche_tui.messages import Start, Warm
 from niche_tui.session.catalogue import Entry, glance
 from niche_tui.session.paths import FOLDER, check_output, saved_sessions
-from niche_tui.session.reading import SessionReader
-from niche_tui.sources.feeds import FileFeed
 from niche_tui.spec.files import bundled, load_problem
 from niche_tui.spec.problem import Problem
 from niche_tui.spec.settings import header_for, settle
@@ -28,7 +26,7 @@ from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.drawing.plot import Plot
 from niche_tui.tui.list_panel import ListPanel
 from niche_tui.tui.monitor import MonitorScreen
-from niche_tui.tui.opening import screen_for
+from niche_tui.tui.opening import screen_for_files
 from niche_tui.tui.race import MOST_RUNS
 
 
@@ -182,7 +180,7 @@ class HomeScreen(BaseScreen):
             elif sessions.entries:
                 paths = sessions.marked or [sessions.entries[min(sessions.selected, sessions.count() - 1)].path]
                 sessions.marked = []
-                self.app.push_screen(screen_for([FileFeed(SessionReader(path)) for path in paths], None))
+                self.app.push_screen(screen_for_files(paths))
         except InputError as error:
             self.niche_app.tell(str(error), bad=True)
 

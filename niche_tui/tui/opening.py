@@ -1,7 +1,19 @@
 """The right screen for saved sessions."""
 
+from pathlib import Path
+
+from niche_tui.session.comparison.files import follow, lone_comparison
+from niche_tui.session.reading import SessionReader
 from niche_tui.sources.feeds import FileFeed
 from niche_tui.tui.base import BaseScreen
+
+
+def screen_for_files(paths: list[Path]) -> BaseScreen:
+    if comparison := lone_comparison(paths):
+        from niche_tui.tui.comparison import ComparisonScreen
+
+        return ComparisonScreen(follow(paths[0], comparison))
+    return screen_for([FileFeed(SessionReader(path)) for path in paths], None)
 
 
 def screen_for(feeds: list[FileFeed], speed: float | None) -> BaseScreen:

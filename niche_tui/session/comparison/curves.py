@@ -66,6 +66,6 @@ def graphs(comparison: Comparison, shown: Sequence[int] | None = None) -> list[G
     title = "Runs with no species lost" if comparison.of_species else "Runs solved"
     return [
         Graph(title, "generation", "share of runs", outcome, "percent", top=1),
-        Graph("Best error", "generation", "median and quartiles", error, "percent"),
-        Graph("Cover variance", "generation", "median and quartiles", variance),
+        Graph("Best error", "generation", "median, quartiles", error, "percent"),
+        Graph("Cover variance", "generation", "median, quartiles", variance),
     ]

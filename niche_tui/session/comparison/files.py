@@ -36,6 +36,16 @@ def read_comparison(name: Path) -> Comparison | None:
     return comparison
 
 
+def lone_comparison(names: list[Path]) -> Comparison | None:
+    """None if they are all sessions."""
+    for name in names:
+        if comparison := read_comparison(name):
+            if len(names) > 1:
+                raise InputError(f"{name} is a comparison, which opens alone. Only sessions go side by side.")
+            return comparison
+    return None
+
+
 def follow(name: Path, comparison: Comparison) -> Callable[[], Comparison]:
     """A function that gives the comparison as it was last saved, for one that another process is still running."""
     path, seen = _located(name), 0

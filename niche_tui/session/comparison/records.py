@@ -22,6 +22,7 @@ class Trial(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     solved_at: Generation | None
     first_extinction: Generation | None = None
     surviving: Count | None = None
+    test_accuracy: Share | None = None  # of the best rule set, on held-out rows
     cpu_seconds: Amount
     best_error: list[Share]
     cover_variance: list[Share]

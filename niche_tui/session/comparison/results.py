@@ -30,6 +30,7 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     survived: int | None = None  # runs that lost no species
     survived_interval: Interval | None = None
     mean_surviving: float | None = None
+    median_test_accuracy: float | None = None
 
 
 class Table(NamedTuple):
@@ -71,16 +72,22 @@ def _result(group: Group, p_value: float | None) -> Result:
     if surviving := [t.surviving for t in trials if t.surviving is not None]:
         result.survived = sum(t.first_extinction is None for t in trials)
         result.survived_interval, result.mean_surviving = wilson(result.survived, runs), fmean(surviving)
+    if accuracies := [t.test_accuracy for t in trials if t.test_accuracy is not None]:
+        result.median_test_accuracy = median(accuracies)
     return result
 
 
 def table(comparison: Comparison) -> Table:
     species, rows = comparison.of_species, []
-    outcomes = ["lost none", "species left", "1st loss"] if species else ["fitted", "solved", "median"]
+    tested = has_test_rows(comparison)  # a rule set is solved as soon as it is fitted, so that column can give way
+    outcomes = ["test accuracy" if tested else "fitted", "solved", "median"]
+    outcomes = ["lost none", "species left", "1st loss"] if species else outcomes
     for group, result in zip(comparison.groups, results(comparison), strict=True):
         runs, middle, p = result.runs, result.median_generations, result.p_value
         if species:
             counts = [_with_interval(result.survived or 0, runs), f"{result.mean_surviving or 0:.1f}"]
+        elif tested:
+            counts = [f"{result.median_test_accuracy or 0:.1%}", _with_interval(result.solved, runs)]
         else:
             counts = [_with_interval(result.fitted, runs), _with_interval(result.solved, runs)]
         figures = [
@@ -91,6 +98,10 @@ def table(comparison: Comparison) -> Table:
         progress = f"{runs:,}" if runs == group.planned else f"{runs:,}/{group.planned:,}"
         rows.append([group.treatment, f"{group.population:,}", progress, *(figures if runs else [""] * 4)])
     return Table(["treatment", "size", "runs", *outcomes, "p"], rows)
+
+
+def has_test_rows(comparison: Comparison) -> bool:
+    return any(trial.test_accuracy is not None for group in comparison.groups for trial in group.trials[:1])
 
 
 def _with_interval(count: int, runs: int) -> str:
@@ -109,9 +120,11 @@ def notes(comparison: Comparison) -> list[str]:
         ends = "A run that loses no species is censored at the limit. One down to a single species"
     else:
         middle = "Median: generations to solve."
+        middle += " Test accuracy: its median on the held-out rows." * has_test_rows(comparison)
         ends = "An unsolved run is censored at the limit. A solved run"
+    test = f" p: log-rank test against {comparison.treatments[0]}." * (len(comparison.treatments) > 1)
     return [
-        f"In brackets: 95% Wilson interval. {middle} p: log-rank test against {comparison.treatments[0]}.",
+        f"In brackets: 95% Wilson interval. {middle}{test}",
         f"{ends} {'goes on to the limit' if comparison.full else 'stops, and holds its last values in the curves'}.",
     ]
 

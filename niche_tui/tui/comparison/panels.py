@@ -22,8 +22,12 @@ class GraphPanel(Panel):
         self.graph, self.waiting, self.TITLE = graph, waiting, graph.title
 
     def legend(self) -> list[list[Span]]:
-        labels = (self.graph.y_label, f"by {self.graph.x_label}") if self.graph else ()
-        return [[(label, self.niche_app.look.palette.muted)] for label in labels]
+        if not self.graph:
+            return []
+        whole = f"{self.graph.y_label}, by {self.graph.x_label}"
+        return [
+            [(whole if len(whole) + 5 < self.size.width else self.graph.y_label, self.niche_app.look.palette.muted)]
+        ]
 
     def draw(self, canvas: Canvas) -> None:
         if self.waiting:
@@ -35,6 +39,8 @@ class GraphPanel(Panel):
 
 class TablePanel(ListPanel):
     """Headings, rows to choose from, and notes if there is room. The first column is text, and the rest figures."""
+
+    ROWS_FOR_NOTES = 30
 
     table = Table([], [])
     hues: Sequence[Hue] = ()  # of each row's line, if the rows have lines
@@ -49,7 +55,8 @@ class TablePanel(ListPanel):
         return len(self.table.rows)
 
     def _note_lines(self, width: int) -> list[str]:
-        return wrapped("\n".join(self.notes), width - 2, 100)
+        roomy = self.screen.size.height >= self.ROWS_FOR_NOTES
+        return wrapped("\n".join(self.notes), width - 2, 100) if roomy else []
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return self.count() + 3 + len(self._note_lines(width - 2 * self.INSET[0]))

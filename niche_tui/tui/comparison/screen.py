@@ -1,6 +1,6 @@
 """Every group of a comparison."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -13,6 +13,7 @@ from niche_tui.tui.bars import Hint
 from niche_tui.tui.comparison.following import FollowingScreen
 from niche_tui.tui.comparison.panels import GraphPanel, TablePanel
 from niche_tui.tui.comparison.seeds import SeedsScreen
+from niche_tui.tui.drawing.canvas import Span
 
 MOST_LINES = 6
 
@@ -40,16 +41,21 @@ class ResultsPanel(TablePanel):
         "more than half were solved. p is a log-rank test of those times against the first treatment's, with unsolved "
         "runs censored; it is not corrected for the number of rows. For species, the event is the first extinction."
     )
+    reminders: Sequence[str] = ()  # in place of the notes, on a low screen
+
+    def legend(self) -> list[list[Span]]:
+        low = self.screen.size.height < self.ROWS_FOR_NOTES
+        return [[(text, self.niche_app.look.palette.muted)] for text in self.reminders if low]
 
 
 class ComparisonScreen(FollowingScreen):
     GUIDE = "Many runs of each treatment, on the same seeds. Quitting keeps the runs that have finished."
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "open", "List the selected row's seeds")]
     VERTICAL_BREAKPOINTS = [(0, "-low"), (36, "-tall")]  # noqa: RUF012 - Textual declares it
-    CSS = """
+    DEFAULT_CSS = """
     ComparisonScreen {
+        ResultsPanel { max-height: 50%; }
         Grid { height: 1fr; grid-size: 3 1; grid-columns: 4fr 3fr 3fr; }
-        ResultsPanel { height: auto; max-height: 50%; }
         &.-tall Grid { grid-size: 2 2; grid-columns: 1fr; }
         &.-tall OutcomePanel { row-span: 2; }
     }
@@ -58,6 +64,7 @@ class ComparisonScreen(FollowingScreen):
     def __init__(self, latest: Callable[[], Comparison]) -> None:
         super().__init__(latest)
         self._graphs, self._results = (OutcomePanel(), ErrorPanel(), VariancePanel()), ResultsPanel()
+        self._results.styles.height = "auto"
 
     def panels(self) -> ComposeResult:
         yield Grid(*self._graphs)
@@ -76,6 +83,11 @@ class ComparisonScreen(FollowingScreen):
         comparison = self.comparison
         hues = [curves.hue(comparison, number) for number in range(len(comparison.groups))]
         self._results.show(results.table(comparison), hues, results.notes(comparison))
+        self._results.reminders = [
+            "(95% interval)",
+            *[f"p: log-rank against {comparison.treatments[0]}"] * (len(comparison.treatments) > 1),
+            *["in the curves, a run that stopped early holds its last values"] * (not comparison.full),
+        ]
         for panel, graph in zip(self._graphs, curves.graphs(comparison, self._shown()), strict=True):
             panel.show(graph)
         if not comparison.done and comparison.status == "running":

@@ -13,7 +13,7 @@ from niche_tui.graphs import Graph, Series
 from niche_tui.messages import Start
 from niche_tui.session.comparison import curves
 from niche_tui.session.comparison.records import Comparison, Group, Trial
-from niche_tui.session.comparison.results import Table
+from niche_tui.session.comparison.results import Table, has_test_rows
 from niche_tui.session.paths import check_output
 from niche_tui.spec.files import problem_from
 from niche_tui.spec.settings import header_for, settle
@@ -81,13 +81,15 @@ class SeedsScreen(FollowingScreen):
             seeds = [trial.seed for trial in group.trials]
             chosen = before[self._seeds.selected].seed
             self._seeds.selected = seeds.index(chosen) if chosen in seeds else 0
-        species = self.comparison.of_species
+        species, tested = self.comparison.of_species, has_test_rows(self.comparison)
         rows = []
         for trial in group.trials:
             figures = (trial.first_extinction, trial.surviving) if species else (trial.fitted_at, trial.solved_at)
             cells = ["-" if figure is None else f"{figure:,}" for figure in figures]
+            cells = [percent(trial.test_accuracy or 0), cells[1]] if tested else cells
             rows.append([str(trial.seed), *cells, percent(trial.best_error[-1])])
-        self._seeds.show(Table(["seed", *(["1st loss", "left"] if species else ["fitted", "solved"]), "error"], rows))
+        outcomes = ["1st loss", "left"] if species else ["accuracy" if tested else "fitted", "solved"]
+        self._seeds.show(Table(["seed", *outcomes, "error"], rows))
         self._shown, self._backdrops = group, curves.graphs(self.comparison, [self._number])[1:]
 
     def action_open(self) -> None:
