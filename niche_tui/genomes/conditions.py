@@ -1,6 +1,7 @@
 """The conditions that rules are made of, and the rows on which each is true."""
 
 from collections.abc import Callable, Iterator
+from decimal import ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -66,9 +67,19 @@ def _tests(values: Floats, classes: Ints, categorical: bool) -> Iterator[tuple[s
         low, high = np.full(len(distinct), classes.max()), np.zeros(len(distinct), np.int64)
         np.minimum.at(low, place, classes[known])
         np.maximum.at(high, place, classes[known])
-        cuts = distinct[:-1][np.minimum(low[:-1], low[1:]) != np.maximum(high[:-1], high[1:])]
-        if len(cuts) > MOST_VALUES:
-            cuts = cuts[np.arange(MOST_VALUES) * (len(cuts) - 1) // (MOST_VALUES - 1)]
+        gaps = np.flatnonzero(np.minimum(low[:-1], low[1:]) != np.maximum(high[:-1], high[1:]))
+        if len(gaps) > MOST_VALUES:
+            gaps = gaps[np.arange(MOST_VALUES) * (len(gaps) - 1) // (MOST_VALUES - 1)]
+        cuts = np.array([_round_between(*distinct[gap : gap + 2].tolist()) for gap in gaps])
         groups = {"=": distinct[1:-1] if len(distinct) <= FEW_NUMBERS else cuts[:0], ">": cuts, "<=": cuts}
     for relation, chosen in groups.items():
         yield from ((relation, value) for value in chosen.tolist())
+
+
+def _round_between(low: float, high: float) -> float:
+    """The roundest number in the lower half of the gap, which is easy to read and leaves new rows a margin."""
+    middle = Decimal(repr(low / 2 + high / 2))
+    for exponent in range(middle.adjusted(), middle.adjusted() - 17, -1):
+        if low <= (cut := float(middle.quantize(Decimal(1).scaleb(exponent), ROUND_FLOOR))) < high:
+            return cut
+    return low

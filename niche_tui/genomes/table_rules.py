@@ -8,13 +8,14 @@ from niche_tui.genomes import rule_kernels
 from niche_tui.genomes.rule_kernels import CLASS
 from niche_tui.genomes.rule_sets import Prices
 from niche_tui.genomes.rules import RulePopulation
+from niche_tui.selection.parents import choose_parents
 from niche_tui.spec.rules import TableProblem, TableSettings
 
 PRECISIONS = (1.0, 0.98, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6)
-TRIAL_RULES = 300
+TRIAL = TableSettings(treatment="shared", population=200, generations=8, reseeding=0.2)
 DEFAULTS_TRIED = 3  # the largest classes
 LEAST_COVER = 0.01  # of its class: a rule that covers no more has only memorised some rows, and earns nothing
-LOOKS = 24
+LOOKS = 24  # how many conditions a growing rule compares for each one that it takes
 
 
 class TablePopulation(RulePopulation):
@@ -30,9 +31,11 @@ class TablePopulation(RulePopulation):
         self._start(settings.population, looks=1)  # by chance alone, so that the run shows what evolution finds
 
     def _trial(self, precision: float) -> tuple[bool, float]:
-        """How good a rule set comes of seeding alone. Clean tables do best with exact rules, noisy ones with lax."""
+        """How good a rule set comes of a short, hurried run. Clean tables do best with exact rules, noisy with lax."""
         self.precision = precision
-        self._start(TRIAL_RULES, LOOKS)
+        self._start(TRIAL.population, LOOKS)
+        for generation in range(TRIAL.generations):
+            self._breed(choose_parents(self.seen, TRIAL.population, TRIAL, generation, self._rng), TRIAL)
         return self.rank(self.answer().errors, self.answer().size)
 
     def _start(self, count: int, looks: int) -> None:
@@ -41,7 +44,10 @@ class TablePopulation(RulePopulation):
         self._trim(rules, everyone)
 
     def breed(self, parents: Ints) -> None:
-        settings, stock = self._settings, self.rules[parents]
+        self._breed(parents, self._settings)
+
+    def _breed(self, parents: Ints, settings: TableSettings) -> None:
+        stock = self.rules[parents]
         children = stock.copy()
         rule_kernels.vary(stock, children, self.conditions.starts, settings.crossover, settings.mutation, self._rng)
         uncovered = np.flatnonzero(~unpack(np.bitwise_or.reduce(self.seen.rows[parents]), self.seen.cases))

@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec import field
+
 from niche_tui.arrays import Bools, Ints
 from niche_tui.spec.expression import ARITIES
 from niche_tui.spec.function import CONSTANTS, BooleanFunction, Group
@@ -18,7 +20,7 @@ class BooleanProblem(ProgramProblem, kw_only=True):
     target: str = ""
     truth_table: str = ""
     outputs: str = ""
-    groups: list[Group] = []
+    groups: list[Group] = field(default_factory=list)
 
     @classmethod
     def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:

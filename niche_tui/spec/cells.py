@@ -10,10 +10,11 @@ MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 # By decimal mark. The other mark, or a space, may part the thousands.
 NUMBERS = {
     mark: re.compile(
-        rf"[-+−]?(?:(?:\d+|[1-9]\d\d?(?:[ {other}]\d\d\d)+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?"
+        rf"[-+−]?(?:(?:\d+|[1-9]\d?\d?(?:[ {other}]\d\d\d)+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?"
     )
     for mark, other in (".,", ",.")
 }
+WITH_UNIT = re.compile(r"([$€£¥] ?|)([-+−]?[\d.,]*\d)( ?[%$€£¥]| [^\d\s]+|)")
 _PLAIN = {".": str.maketrans("−", "-", ", "), ",": str.maketrans("−,", "-.", ". ")}
 
 
@@ -34,6 +35,17 @@ def numbers_in(cells: Iterable[str], mark: str) -> dict[str, float]:
     """Those that are numbers when written with this decimal mark."""
     matches, plain = NUMBERS[mark].fullmatch, _PLAIN[mark]
     return {cell: value for cell in cells if matches(cell) and math.isfinite(value := float(cell.translate(plain)))}
+
+
+def without_unit(cells: Iterable[str]) -> dict[str, str]:
+    """Each cell's number, if all are numbers with one and the same unit or currency sign; otherwise nothing."""
+    bare, units = {}, set()
+    for cell in cells:
+        if not (found := WITH_UNIT.fullmatch(cell)) or not (found[1] or found[3]):
+            return {}
+        bare[cell] = found[2]
+        units.add((found[1].strip(), found[3].strip()))
+    return bare if len(units) == 1 else {}
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -35,6 +35,8 @@ def load_problem(name: str) -> Problem:
         raise InputError(f"{unknown('problem', name, bundled())} Or give the path of a .toml problem file or a table.")
     try:
         contents = {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if isinstance(kind := contents.get("kind"), str):
+            contents["kind"] = kind.lower()
         problem = problem_from(_kind(contents).complete(contents, path.parent))
         settle(problem, {"population": 2})  # so that a fault in the file's settings is reported as the file's
     except OSError as error:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from niche_tui.arrays import Ints
 from niche_tui.errors import InputError
@@ -41,7 +41,7 @@ class ListCase(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 class ListsProblem(ProgramProblem, kw_only=True):
     cases: Annotated[list[ListCase], Meta(min_length=1, max_length=2000)]
-    checks: Annotated[list[ListCase], Meta(max_length=2000)] = []  # never seen by selection
+    checks: Annotated[list[ListCase], Meta(max_length=2000)] = field(default_factory=list)  # never seen by selection
 
     def check(self) -> None:
         if len(self.states) > MAX_STATES:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from niche_tui.arrays import Ints
 from niche_tui.errors import InputError
@@ -82,7 +82,7 @@ class TernaryProblem(RuleProblem, kw_only=True):
     target: str = ""
     truth_table: str = ""
     outputs: str = ""
-    groups: list[Group] = []
+    groups: list[Group] = field(default_factory=list)
 
     @classmethod
     def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -125,7 +125,7 @@ class TableProblem(RuleProblem, kw_only=True):
     SETTINGS = TableSettings
 
     target: str | int = ""
-    ignore: list[str | int] = []
+    ignore: list[str | int] = field(default_factory=list)
     test: str = ""
     no_header: bool = False
     # The program fills in these two: what the files held, and how a run divided it.
@@ -147,7 +147,7 @@ class TableProblem(RuleProblem, kw_only=True):
     def check(self) -> None:
         _ = self.examples().values, self.examples().classes
 
-    def for_run(self, settings: TableSettings) -> Self:
+    def for_run(self, settings: Any) -> Self:
         split = Split(settings.seed or 0, settings.held_out)
         return self if split == self.split else msgspec.structs.replace(self, split=split)
 

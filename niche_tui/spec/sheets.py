@@ -144,6 +144,9 @@ def _text(path: Path) -> str:
         raise _too_large(path)
     if not text.strip():
         raise InputError(f"{path} is empty.")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line}, has a NUL character, so it is not plain text. Save it as CSV in UTF-8.")
     return unicodedata.normalize("NFC", text)
 
 

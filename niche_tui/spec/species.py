@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from niche_tui.arrays import Bools, Floats, Ints
 from niche_tui.errors import InputError, unknown
@@ -35,8 +35,9 @@ class SpeciesProblem(Problem, kw_only=True):
     SETTINGS = SpeciesSettings
     INDIVIDUALS = "species"
 
-    resources: Annotated[list[Resource], Meta(max_length=MAX_RESOURCES)] = []
-    start: dict[str, Annotated[float, Meta(ge=0, le=1e9)]] = {}  # relative numbers at generation 0; equal by default
+    resources: Annotated[list[Resource], Meta(max_length=MAX_RESOURCES)] = field(default_factory=list)
+    # Relative numbers at generation 0; equal by default.
+    start: dict[str, Annotated[float, Meta(ge=0, le=1e9)]] = field(default_factory=dict)
 
     @cached_property
     def _resources(self) -> list[Resource]:

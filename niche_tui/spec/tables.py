@@ -2,14 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
 
+from niche_tui.arrays import Floats
 from niche_tui.errors import InputError
-from niche_tui.spec.cells import decimal_mark, folded, is_missing, is_number, listed, number_text, numbers_in, spellings
+from niche_tui.spec.cells import (
+    decimal_mark,
+    folded,
+    is_missing,
+    is_number,
+    listed,
+    number_text,
+    numbers_in,
+    spellings,
+    without_unit,
+)
 from niche_tui.spec.columns import MAX_CLASSES, Column, Table
 from niche_tui.spec.sheets import Sheet, read_sheet
 from niche_tui.text import counted
@@ -38,7 +49,7 @@ def read_table(path: Path, target: str, ignore: Sequence[str], test: Path | None
     }
     ignored = [f"{names[i]} ({reason})" for i, reason in reasons.items() if reason]
     # In an order of their own, so that moving a column in the file does not change the run.
-    used = sorted((i for i, reason in reasons.items() if not reason), key=lambda i: (len(names[i]), folded(names[i])))
+    used = sorted((i for i, reason in reasons.items() if not reason), key=lambda i: _natural(names[i]))
     if not used:
         raise InputError(f"{path} has no column to predict {names[goal]} from. Ignored: {listed(ignored) or 'none'}.")
 
@@ -64,6 +75,11 @@ def read_table(path: Path, target: str, ignore: Sequence[str], test: Path | None
     return table
 
 
+def _natural(name: str) -> str:
+    """Sorts column 2 before column 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded(name))
+
+
 def _drop_unlabelled(sheet: Sheet, goal: int) -> list[str]:
     """Rows of units or totals go this way too, and so does a header repeated where two files were joined."""
     unlabelled = {i for i, row in enumerate(sheet.rows) if is_missing(row[goal]) or row == sheet.header}
@@ -77,7 +93,7 @@ def _drop_unlabelled(sheet: Sheet, goal: int) -> list[str]:
 
 def _uselessness(sheet: Sheet, index: int, cells: Sequence[str]) -> str | None:
     """Why a column is ignored unasked. An id would let rules read the class off the order of the file."""
-    counts = Counter(cell for cell in cells if not is_missing(cell))
+    counts = _present(cells)
     name = sheet.header[index] if sheet.header else ""
     if not counts:
         return "empty"
@@ -88,7 +104,7 @@ def _uselessness(sheet: Sheet, index: int, cells: Sequence[str]) -> str | None:
     if not name and any(all(cell == str(n) for n, cell in enumerate(cells, start)) for start in (0, 1)):
         return "row numbers"
     sample = list(counts)[:1000]
-    return "text that hardly repeats" if 2 * sum(map(is_number, sample)) <= len(sample) else None
+    return None if 2 * sum(map(is_number, sample)) > len(sample) or without_unit(sample) else "text that hardly repeats"
 
 
 class _ColumnReader:
@@ -112,7 +128,7 @@ class _ColumnReader:
 
     def column(self, index: int, cells: Sequence[str]) -> Column:
         name, tested = self._names[index], self._tested(index)
-        values = [cell for cell in dict.fromkeys(cells) if not is_missing(cell)]
+        values = _present(cells)
         numbers = self._numbers(self._sheet, name, values)
         if len(numbers) < len(values) and (len(numbers) < MANY_NUMBERS or 2 * len(numbers) <= len(values)):
             if numbers:
@@ -121,8 +137,9 @@ class _ColumnReader:
             return self._categories(name, cells, tested)
         read = _as_numbers(self._sheet, name, cells, numbers)
         if self.test:
-            read += _as_numbers(self.test, name, tested, self._numbers(self.test, name, list(dict.fromkeys(tested))))
-        return Column.of(name, np.array(read), [])
+            numbers = self._numbers(self.test, name, _present(tested))
+            read = np.append(read, _as_numbers(self.test, name, tested, numbers))
+        return Column.of(name, read, [])
 
     def classes(self, index: int, cells: Sequence[str]) -> Column:
         name, tested = self._names[index], self._tested(index)
@@ -139,8 +156,11 @@ class _ColumnReader:
     def _tested(self, index: int) -> list[str]:
         return [row[self._in_test[index]] for row in self.test.rows] if self.test else []
 
-    def _numbers(self, sheet: Sheet, name: str, values: list[str]) -> dict[str, float]:
+    def _numbers(self, sheet: Sheet, name: str, values: Collection[str]) -> dict[str, float]:
         """1,234 has two readings. The column's other numbers decide, or the file's; the account says which it was."""
+        if bare := without_unit(values):
+            numbers = self._numbers(sheet, name, list(bare.values()))
+            return {cell: numbers[number] for cell, number in bare.items() if number in numbers}
         marked = list(islice((value for value in values if "," in value or "." in value), 1000))
         proven = decimal_mark(marked)
         numbers = numbers_in(values, proven or sheet.decimal_mark)
@@ -150,8 +170,8 @@ class _ColumnReader:
         return numbers
 
     def _categories(self, name: str, cells: Sequence[str], tested: Sequence[str]) -> Column:
-        counts = Counter(cell for cell in cells if not is_missing(cell))
-        spelling = spellings(counts, (cell for cell in tested if not is_missing(cell)))
+        counts = _present(cells)
+        spelling = spellings(counts, _present(tested))
         if changed := [f"'{typed}' as '{usual}'" for typed, usual in spelling.items() if typed != usual]:
             self._notes.append(f"In {name}, read {listed(changed, 2)}")
         categories = sorted(set(spelling.values()), key=lambda value: (folded(value), value))
@@ -162,11 +182,20 @@ class _ColumnReader:
         return Column.of(name, np.array(values), categories)
 
 
-def _as_numbers(sheet: Sheet, name: str, cells: Sequence[str], numbers: dict[str, float]) -> list[float]:
-    for row, cell in enumerate(cells):
-        if cell not in numbers and not is_missing(cell):
+def _present(cells: Sequence[str]) -> Counter[str]:
+    """How often each value occurs, in order of appearance."""
+    counts = Counter(cells)
+    for gap in [cell for cell in counts if is_missing(cell)]:
+        del counts[gap]
+    return counts
+
+
+def _as_numbers(sheet: Sheet, name: str, cells: Sequence[str], numbers: dict[str, float]) -> Floats:
+    values = np.array([numbers.get(cell, np.nan) for cell in cells])
+    for row in np.flatnonzero(np.isnan(values)).tolist():
+        if not is_missing(cells[row]):
             raise InputError(
-                f"{sheet.place(row)}: {name} holds numbers, but '{cell}' is not one like the others. "
-                f"Correct it, leave it empty if it is unknown, or --ignore the column."
+                f"{sheet.place(row)}: {name} holds numbers, but '{cells[row]}' is not one like the others. "
+                "Correct it, leave it empty if it is unknown, or --ignore the column."
             )
-    return [numbers.get(cell, np.nan) for cell in cells]
+    return values

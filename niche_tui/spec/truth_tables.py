@@ -1,18 +1,19 @@
 """Reading a Boolean function from a table with a row for each case."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from niche_tui.errors import InputError
-from niche_tui.spec.cells import folded
+from niche_tui.spec.cells import folded, numbers_in
 from niche_tui.spec.checking import checked
 from niche_tui.spec.function import check_inputs
 from niche_tui.spec.problem import Name
 from niche_tui.spec.sheets import Sheet, read_sheet
 
-BITS = {word: bit for bit, words in enumerate(("0 0.0 false f no n", "1 1.0 true t yes y")) for word in words.split()}
+WORDS = {word: bit for bit, words in enumerate(("0 false f no n", "1 true t yes y")) for word in words.split()}
 
 
 class _Keys(Struct):
@@ -27,7 +28,7 @@ def with_truth_table(contents: dict[str, Any], folder: Path) -> dict[str, Any]:
         return contents
     keys = checked(contents, _Keys)
     sheet = read_sheet(folder / keys.truth_table)
-    if not all(folded(cell) in BITS for cell in sheet.rows[0]):
+    if not all(_bit(cell) is not None for cell in sheet.rows[0]):
         sheet.take_header()
     elif len(keys.inputs) != len(sheet.names) - 1:
         raise InputError(f"{sheet.path} has no header. Add one, or name all but its last column in inputs.")
@@ -42,9 +43,15 @@ def with_truth_table(contents: dict[str, Any], folder: Path) -> dict[str, Any]:
     return contents | {"inputs": inputs, "target": "", "outputs": _outputs(sheet, inputs, places, goal)}
 
 
+@lru_cache
+def _bit(cell: str) -> int | None:
+    number = numbers_in([cell], "," if "," in cell else ".").get(cell)
+    return int(number == 1) if number in (0, 1) else WORDS.get(folded(cell))
+
+
 def _outputs(sheet: Sheet, inputs: list[str], places: list[int], goal: int) -> str:
     def bit(row: int, column: int) -> int:
-        if (value := BITS.get(folded(cell := sheet.rows[row][column]))) is None:
+        if (value := _bit(cell := sheet.rows[row][column])) is None:
             raise InputError(f"{sheet.place(row)}: {sheet.names[column]} must be 0 or 1, not '{cell}'.")
         return value
 
