@@ -88,5 +88,5 @@ def print_comparison(comparison: "Comparison", path: Path, as_json: bool) -> Non
     state = "unfinished" if status == "running" else status
     title = f"{name}: {results.progress(comparison)}, {state}; {results.seed_span(comparison)}"
     print_table(title, *results.table(comparison))
-    print_notes(results.notes(comparison))
+    print_notes([*results.notes(comparison), *filter(None, [comparison.error])])
     print(f"Comparison saved: {plain_text(str(path))}")

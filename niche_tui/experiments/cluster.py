@@ -17,8 +17,9 @@ class ClusterPool(Pool):
             import distributed
         except ImportError:
             raise Failure("--scheduler needs Dask. Install it with: pip install 'niche-tui[cluster]'") from None
-        for name in ("distributed", "tornado"):  # they would write over the screen
-            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        # Dask's warnings would write over the screen, and each of its loggers has a level of its own.
+        logging.getLogger("distributed").handlers = [logging.NullHandler()]
+        logging.getLogger("tornado").handlers = [logging.NullHandler()]
         self._address = address
         try:
             distributed.comm.get_address_host_port(address, strict=True)

@@ -30,6 +30,7 @@ class Conductor:
         self.path = self._file.path
         self._plan, self._pool, self._stop = plan, pool, stop
         self._groups, self._p_values, self._status = list(plan.groups), plan.p_values, plan.status
+        self._error: str | None = None
         self._gathered = threading.Event()
         threads = ThreadPoolExecutor(2)
         self._gathering = threads.submit(self._gather)
@@ -37,7 +38,8 @@ class Conductor:
         threads.shutdown(wait=False)
 
     def latest(self) -> Comparison:
-        return replace(self._plan, status=self._status, p_values=self._p_values, groups=list(self._groups))
+        status = self._status  # read first, so that an ended comparison is always a whole one
+        return replace(self._plan, status=status, error=self._error, p_values=self._p_values, groups=self._groups[:])
 
     def finish(self) -> Comparison:
         """Wait for the end, or for `stop` to take effect."""
@@ -88,10 +90,14 @@ class Conductor:
                     saved, rest = done, 0.5 + 20 * (time.thread_time() - began)
             done = self.latest().done
             ending = "finished" if done == self._plan.planned else "stopped"
-            ending = "failed" if self._gathering.exception() else ending
-            self._save(ending) if done else self.path.unlink(missing_ok=True)
-        except BaseException:
-            ending = "failed"
+            if error := self._gathering.exception():
+                ending, self._error = "failed", str(error)
+            if done:
+                self._save(ending)
+            else:
+                self.path.unlink(missing_ok=True)
+        except BaseException as error:
+            ending, self._error = "failed", str(error)
             self._stop.set()
             raise
         finally:

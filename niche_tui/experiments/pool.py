@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from typing import Any, TypeVar
@@ -58,18 +59,15 @@ class LocalPool(Pool):
         os.environ["PYTHONSAFEPATH"] = "1"  # a user's random.py in the working folder must not be imported
         self._jobs = jobs
         self._far_end, self._lifeline = context.Pipe(duplex=False)
-        self.executor = ProcessPoolExecutor(jobs, context, _hold_lifeline, (self._far_end,))
+        with _shielded():
+            self.executor = ProcessPoolExecutor(jobs, context, _hold_lifeline, (self._far_end,))
 
     def workers(self) -> int:
         return self._jobs
 
     def submit(self, call: Call) -> Future[Any]:
-        # This may start a worker, which inherits the mask: the terminal's signals are ours alone to act on.
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
-        try:
+        with _shielded():  # workers start as they are needed
             return self.executor.submit(_perform_locally, *call)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def explain(self, error: Exception) -> Exception:
         if isinstance(error, BrokenExecutor | MemoryError):
@@ -87,6 +85,16 @@ def cores() -> int:
 
 def perform(name: str, *arguments: object) -> Any:
     return resolve_name(f"niche_tui.experiments.trials:{name}")(*arguments)
+
+
+@contextmanager
+def _shielded() -> Iterator[None]:
+    """Processes that start within this inherit the mask, so that the terminal's signals are ours alone to act on."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _perform_locally(name: str, *arguments: object) -> Any:

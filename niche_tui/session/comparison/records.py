@@ -53,6 +53,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     p_values: list[Share | None]  # each group's log-rank test against its `baseline`
     problem: dict[str, Any]
     groups: Annotated[list[Group], Meta(min_length=1, max_length=MAX_COMPARED)]
+    error: str | None = None  # why it failed
 
     @property
     def limit(self) -> int:

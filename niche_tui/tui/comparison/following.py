@@ -44,6 +44,8 @@ class FollowingScreen(BaseScreen):
             self.comparison = new
             self.fill_in()
             self.redraw()
+            if new.error:
+                self.niche_app.tell(new.error, bad=True)
         if self.comparison.status == "running":  # a large comparison is redrawn less often, to leave time for keys
             self.set_timer(0.25 + 10 * (time.monotonic() - began), self._follow)
 

@@ -90,8 +90,9 @@ class ComparisonScreen(FollowingScreen):
         ]
         for panel, graph in zip(self._graphs, curves.graphs(comparison, self._shown()), strict=True):
             panel.show(graph)
-        if not comparison.done and comparison.status == "running":
-            self._graphs[0].waiting = "Waiting for the first run…", "The first start ever compiles the engine."
+        if not comparison.done:
+            starting = "Waiting for the first run…", "The first start ever compiles the engine."
+            self._graphs[0].waiting = [comparison.error] if comparison.error else starting
 
     def _shown(self) -> list[int]:
         """The groups most like the selected one, which comes last so that it is drawn on top."""

@@ -72,7 +72,8 @@ class SeedsScreen(FollowingScreen):
             x = np.minimum(grid[: len(values)], trial.generations if trial else 0).astype(float)
             median = graph.series[0]._replace(label="median", hue=7, style="dashed")
             line = Series("this run", x, np.array(values), self.group.treatment)
-            panel.show(graph._replace(series=[median, line]), () if trial else ["No run has finished yet."])
+            graph = graph._replace(series=[median, line], y_label="this run, over the dashed median")
+            panel.show(graph, () if trial else ["No run has finished yet."])
 
     def _list_seeds(self) -> None:
         """Runs may arrive out of order, and the selection stays on its seed."""
