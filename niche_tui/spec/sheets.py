@@ -83,12 +83,14 @@ class Sheet:
     def starts_with_names(self, asked_for: Iterable[str]) -> bool:
         """Whether the first row is a header. Each cell is compared with those below it."""
         first, *below = self.rows[:5000]
+        known = {_key(name) for name in (*asked_for, *TARGET_NAMES) if not is_number(name)}
+        if known & set(map(_key, first)):
+            below = [row for row in below if row != first]  # joined files repeat their header
         votes = [_is_name(cell, [row[i] for row in below]) for i, cell in enumerate(first)]
         if False not in votes or (len(first) > 2 and first == [str(n) for n in range(len(first))]):  # as pandas writes
             return True
         if True not in votes:
             return False
-        known = {_key(name) for name in (*asked_for, *TARGET_NAMES) if not is_number(name)}
         if any(vote and _key(cell) in known for cell, vote in zip(first, votes, strict=True)):
             return True
         raise InputError(
@@ -101,22 +103,7 @@ def read_sheet(path: Path) -> Sheet:
     """Every row from the first full one on. Whether that one is a header is the caller's to settle."""
     text = _text(path)
     separator = _separator(text, path)
-    if text.count("\n") > 2 * MAX_ROWS or (separator != " " and text.count(separator) > MAX_CELLS):
-        raise _too_large(path)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    rows, lines, line = [], [], 1
-    try:
-        for cells in reader:
-            if any(row := [" ".join(cell.split()) for cell in cells]):
-                rows.append(row)
-                lines.append(line)
-            line = reader.line_num + 1
-            if len(rows) > MAX_ROWS + 1 or len(row) > MAX_COLUMNS or len(rows) * len(row) > MAX_CELLS + MAX_COLUMNS:
-                raise _too_large(path)
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line}: {error}. Is a quotation mark left open?") from None
-    if not rows:
-        raise InputError(f"{path} is empty.")
+    rows, lines = _rows(text, separator, path)
     # Spreadsheets pad rows with empty cells, so only the cells up to a row's last filled one are sure to count.
     filled = [len(row) - next(i for i, cell in enumerate(reversed(row)) if cell) for row in rows]
     usual = Counter(map(len, reversed(rows))).most_common(1)[0][0]
@@ -154,12 +141,36 @@ def _separator(text: str, path: Path) -> str:
     from clevercsv import Detector
 
     # Stray spaces and blank lines would count as evidence, so the detector does not get them.
-    lines = [line.strip(" ") for line in text[:30_000].split("\n") if line.strip()][:100]
+    lines = [line.strip(" ") for line in text.lstrip()[:30_000].split("\n") if line.strip()][:100]
     sample = "\n".join(lines[:-1] if len(lines) > 2 and len(text) > 30_000 else lines)
     dialect = Detector().detect(sample, delimiters=[mark for mark in ",;\t|" if mark in lines[len(lines) // 2]] or " ")
     if not dialect or not dialect.delimiter:
         raise InputError(f"Cannot find the columns of {path}. Separate them all by commas, semicolons or tabs.")
     return str(dialect.delimiter)
+
+
+def _rows(text: str, separator: str, path: Path) -> tuple[list[list[str]], list[int]]:
+    """Those that are not blank, and the line on which each starts."""
+    if text.count("\n") > 2 * MAX_ROWS or (separator != " " and text.count(separator) > MAX_CELLS):
+        raise _too_large(path)
+    # Only an open quotation mark keeps the blank line added here from being the last row.
+    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+    rows, lines, line, next_line = [], [], 1, 1
+    try:
+        for cells in reader:
+            line, next_line = next_line, reader.line_num + 1
+            if any(row := [" ".join(cell.split()) for cell in cells]):
+                rows.append(row)
+                lines.append(line)
+            if len(rows) > MAX_ROWS + 1 or len(row) > MAX_COLUMNS or len(rows) * len(row) > MAX_CELLS + MAX_COLUMNS:
+                raise _too_large(path)
+    except csv.Error as error:
+        raise InputError(f"{path}, line {next_line}: {error}. Is a quotation mark left open?") from None
+    if cells:
+        raise InputError(f"{path}, line {line}, has a quotation mark that is never closed.")
+    if not rows:
+        raise InputError(f"{path} is empty.")
+    return rows, lines
 
 
 def _too_large(path: Path) -> InputError:

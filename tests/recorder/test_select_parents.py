@@ -1,0 +1,49 @@
+"""The treatments, as an outside loop calls them."""
+
+import numpy as np
+import pytest
+
+from niche_tui import select_parents
+from niche_tui.compiled import seeded
+from niche_tui.engine.evolution import Evolution
+from niche_tui.selection import TREATMENTS
+from niche_tui.selection.parents import choose_parents
+from niche_tui.spec.files import load_problem
+from niche_tui.spec.settings import settle
+
+HITS = [[1, 1, 0], [1, 1, 0], [1, 1, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(("treatment", "share"), [("raw", 1 / 7), ("shared", 1 / 3), ("lexicase", 1 / 3)])
+def test_the_lone_specialist_is_drawn_as_often_as_theory_says(treatment, share):
+    assert np.mean(select_parents(HITS, 20_000, treatment, seed=1) == 3) == pytest.approx(share, abs=0.015)
+
+
+@pytest.mark.parametrize("treatment", TREATMENTS)
+def test_it_draws_what_the_engine_draws(treatment):
+    problem, chosen = (
+        load_problem("mux6"),
+        {"selection": "tournament", "tournament_size": np.int64(3), "generations": 10},
+    )
+    settings = settle(problem, {"treatment": treatment, "seed": 0, "tournament_size": 3, "generations": 10})
+    hits = Evolution(problem, settings).population.hits
+    ours = select_parents(errors=~hits.matrix(), treatment=treatment, seed=9, generation=5, **chosen)
+    assert ours.tolist() == choose_parents(hits, len(hits), settings, 5, seeded(9)).tolist()
+
+
+def test_without_a_seed_each_call_draws_afresh():
+    assert select_parents(HITS, 100).tolist() != select_parents(HITS, 100).tolist()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"treatment": "sharde"}, "Did you mean 'shared'"),
+        ({"tournament": 3}, "Did you mean 'tournament_size'"),
+        ({"treatment": "ramped"}, "needs generation"),
+        ({"count": -1}, "0 or more"),
+    ],
+)
+def test_a_wrong_argument_is_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        select_parents(HITS, **arguments)
