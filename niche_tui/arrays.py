@@ -9,6 +9,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Words = NDArray[np.uint64]
+Records = Any  # a structured array, or one of its records; kernels read the fields as attributes
 
 
 def pack(bits: Bools) -> Words:

@@ -5,6 +5,7 @@ folders after one.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,7 +25,10 @@ def kernel(function: Function) -> Function:
     Kernels allocate nothing: callers pass their outputs in. That lets them go without reference counting, which
     would otherwise take most of the time in the small ones.
     """
-    return cast(Function, numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function))
+    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+    with suppress(RuntimeError):  # there is nowhere to write, so every start compiles
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def seeded(seed: int | None) -> Rng:

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 import msgspec
 
 from niche_tui.compiled import seeded
+from niche_tui.errors import InputError
 from niche_tui.genomes import POPULATIONS
 from niche_tui.genomes.population import Population
 from niche_tui.records import Event, Settings, Values
@@ -31,6 +32,8 @@ class Evolution:
     def change(self, wanted: Values) -> Event | None:
         """Change the rules from this generation's selection on. Returns what to record, unless nothing changed."""
         current = msgspec.structs.asdict(self.settings)
+        for key in wanted.keys() - {"treatment", "ramp_start", "ramp_end", *self.problem.tunable()}:
+            raise InputError(f"The setting {key} cannot change in mid-run.")
         if self.settings.treatment == "ramped" != wanted.get("treatment", "ramped"):
             wanted = {"ramp_start": None, "ramp_end": None} | wanted
         settings = with_fixed_ramp(settle(self.problem, current | wanted), self.generation)

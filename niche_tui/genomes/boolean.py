@@ -1,10 +1,12 @@
 """Boolean programs, evaluated on 64 cases a word."""
 
-import numpy as np
+from functools import cache
 
-from niche_tui.arrays import Ints, Words, pack
+import numpy as np
+from numpy import uint64 as at
+
+from niche_tui.arrays import Ints, Records, Words, pack
 from niche_tui.compiled import Rng, kernel
-from niche_tui.genomes.tree_kernels import CHILD, RULE, SOURCE
 from niche_tui.genomes.trees import TreePopulation
 from niche_tui.hits import Hits
 from niche_tui.spec.boolean import BooleanProblem
@@ -27,6 +29,7 @@ class BooleanPopulation(TreePopulation):
         return Hits(rows, self._cases)
 
 
+@cache
 def _polynomial(gate: str) -> Words:
     """The gate as an exclusive-or of the terms 1, a, b, ab, c, ac, bc and abc: a mask for each, all ones if present.
 
@@ -40,23 +43,31 @@ def _polynomial(gate: str) -> Words:
 
 
 @kernel
-def _evaluate(nodes: Ints, gates: Words, start: int, stop: int, outputs: Words) -> None:
-    for node in range(np.uint64(start), np.uint64(stop)):
-        if nodes[node, SOURCE] != np.int64(node):
-            continue
-        gate = gates[np.uint64(nodes[node, RULE])]
-        k, ka, kb, kab, kc, kac, kbc, kabc = gate[0], gate[1], gate[2], gate[3], gate[4], gate[5], gate[6], gate[7]
-        first = outputs[np.uint64(nodes[np.uint64(nodes[node, CHILD]), SOURCE])]
-        second = outputs[np.uint64(nodes[np.uint64(nodes[node, CHILD + 1]), SOURCE])]
-        third = outputs[np.uint64(nodes[np.uint64(nodes[node, CHILD + 2]), SOURCE])]
-        for word in range(outputs.shape[1]):
-            a, b, c = first[word], second[word], third[word]
-            outputs[node, word] = k ^ ka & a ^ (kb ^ kab & a) & b ^ (kc ^ kac & a ^ (kbc ^ kabc & a) & b) & c
+def _evaluate(nodes: Records, gates: Words, start: int, stop: int, outputs: Words) -> None:
+    # Told that there is just one word, the compiler drops the set-up of a vector loop, which costs more than the word.
+    if outputs.shape[1] == 1:
+        _evaluate_words(nodes, gates, start, stop, outputs, 1)
+    else:
+        _evaluate_words(nodes, gates, start, stop, outputs, outputs.shape[1])
 
 
 @kernel
-def _compare(nodes: Ints, roots: Ints, outputs: Words, wrong_answers: Words, in_use: Words, rows: Words) -> None:
+def _evaluate_words(nodes: Records, gates: Words, start: int, stop: int, outputs: Words, words: int) -> None:
+    for number in range(at(start), at(stop)):
+        node = nodes[number]
+        if words > 1 and node.source != number:  # for one word, needless work is cheaper than a wrong guess
+            continue
+        gate, children = gates[node.rule], node.children
+        k, ka, kb, kab, kc, kac, kbc, kabc = gate[0], gate[1], gate[2], gate[3], gate[4], gate[5], gate[6], gate[7]
+        first, second, third = nodes[children[0]].source, nodes[children[1]].source, nodes[children[2]].source
+        for word in range(words):
+            a, b, c = outputs[first, word], outputs[second, word], outputs[third, word]
+            outputs[number, word] = k ^ ka & a ^ (kb ^ kab & a) & b ^ (kc ^ kac & a ^ (kbc ^ kabc & a) & b) & c
+
+
+@kernel
+def _compare(nodes: Records, roots: Ints, outputs: Words, wrong_answers: Words, in_use: Words, rows: Words) -> None:
     for i in range(len(roots)):
-        output = outputs[nodes[roots[i], SOURCE]]
+        output = outputs[nodes[at(roots[i])].source]
         for word in range(rows.shape[1]):
             rows[i, word] = (output[word] ^ wrong_answers[word]) & in_use[word]

@@ -6,10 +6,10 @@ there each state's result is remembered, or 20 nested calls would allow exponent
 """
 
 import numpy as np
+from numpy import uint64 as at
 
-from niche_tui.arrays import Ints, pack
+from niche_tui.arrays import Ints, Records, pack
 from niche_tui.compiled import Rng, kernel
-from niche_tui.genomes.tree_kernels import CHILD, OPERATOR, RULE, SOURCE
 from niche_tui.genomes.trees import TreePopulation
 from niche_tui.hits import Hits
 from niche_tui.spec.grammar import MAX_DEPTH
@@ -20,6 +20,7 @@ MOST_NESTED_CALLS = 20
 # Outcomes. UNDECIDED is an `if` whose condition makes a call. From STATE on they name a state: as a list's outcome
 # its value, and as a truth's outcome a call with those arguments.
 ERROR, FALSE, TRUE, UNDECIDED, STATE = range(5)
+MEMORY = np.dtype([("owner", "i4"), ("result", "i2"), ("nesting", "i2")])
 IF, ATOM, EQ, MEMBER, FIRST, REST = range(len(SIGNATURES))
 
 
@@ -40,8 +41,8 @@ class ListsPopulation(TreePopulation):
         self._questions = np.array(
             [(code[c.x, tuple(c.y)], TRUE if c.answer else FALSE) for c in (*problem.cases, *problem.checks)]
         )
-        self._memory = np.empty((3, width), np.int64)
-        self._pending = np.empty((width * (MAX_DEPTH + 1), 2), np.int64)
+        self._memory = np.empty(width, MEMORY)
+        self._pending = np.empty(width * (MAX_DEPTH + 1), np.int64)
         super().__init__(problem, settings, rng, terminals.view(np.uint64))
 
     def evaluate(self, start: int, stop: int) -> Hits:
@@ -55,12 +56,12 @@ class ListsPopulation(TreePopulation):
 
 
 @kernel
-def _evaluate(nodes: Ints, rules: Ints, unary: Ints, start: int, stop: int, outcomes: Ints) -> None:
+def _evaluate(nodes: Records, rules: Records, unary: Ints, start: int, stop: int, outcomes: Ints) -> None:
     for node in range(start, stop):
-        operator, out = rules[nodes[node, RULE], OPERATOR], outcomes[node]
-        a = outcomes[nodes[nodes[node, CHILD], SOURCE]]
-        b = outcomes[nodes[nodes[node, CHILD + 1], SOURCE]]
-        c = outcomes[nodes[nodes[node, CHILD + 2], SOURCE]]
+        operator, out = rules[nodes[node].rule].operator, outcomes[node]
+        a = outcomes[nodes[nodes[node].children[0]].source]
+        b = outcomes[nodes[nodes[node].children[1]].source]
+        c = outcomes[nodes[nodes[node].children[2]].source]
         if operator == IF:
             for state in range(len(out)):
                 test, then, otherwise = a[state], b[state], c[state]
@@ -78,50 +79,50 @@ def _evaluate(nodes: Ints, rules: Ints, unary: Ints, start: int, stop: int, outc
 
 @kernel
 def _answer(
-    nodes: Ints, roots: Ints, outcomes: Ints, questions: Ints, memory: Ints, pending: Ints, right: Ints
+    nodes: Records, roots: Ints, outcomes: Ints, questions: Ints, memory: Records, pending: Ints, right: Ints
 ) -> None:
-    """For each state, `memory` holds whose result it has, that result, and how deep its calls nest."""
-    owner, result, nesting = memory[0], memory[1], memory[2]
-    for slot in range(len(owner)):
-        owner[slot] = -1
+    """`questions` are (state, answer) pairs. `memory` holds each state's result, for the program that owns it."""
+    for slot in range(len(memory)):
+        memory[slot].owner = -1
     for i in range(len(roots)):
-        root = nodes[roots[i], SOURCE]
+        root = np.int64(nodes[at(roots[i])].source)
         for question in range(len(questions)):
-            state, answer = np.uint64(questions[question, 0]), questions[question, 1]
-            outcome = outcomes[np.uint64(root), state]
+            state = questions[question, 0]
+            outcome = np.int64(outcomes[at(root), at(state)])
             if outcome >= UNDECIDED:
-                if owner[state] != i:
-                    _call(nodes, root, outcomes, questions[question, 0], i, memory, pending)
-                outcome = result[state] if nesting[state] <= MOST_NESTED_CALLS else ERROR
-            right[i, question] = outcome == answer
+                known = memory[at(state)]
+                if known.owner != i:
+                    _call(nodes, root, outcomes, state, i, memory, pending)
+                outcome = known.result if known.nesting <= MOST_NESTED_CALLS else ERROR
+            right[i, question] = outcome == questions[question, 1]
 
 
 @kernel
-def _call(nodes: Ints, root: int, outcomes: Ints, state: int, program: int, memory: Ints, pending: Ints) -> None:
-    """Run the program in one state. A row of `pending` is an `if` that awaits its condition, or (-1, the caller)."""
-    owner, result, nesting = memory[0], memory[1], memory[2]
+def _call(nodes: Records, root: int, outcomes: Ints, state: int, program: int, memory: Records, pending: Ints) -> None:
+    """Run the program in one state. `pending` is a stack of `if`s that await their conditions, and of ~callers."""
     outcome, top = state, 0
     while True:
-        if outcome >= STATE and owner[outcome] != program:
-            pending[top, 0], pending[top, 1], top = -1, state, top + 1
-            state, node = outcome, root
+        if outcome >= STATE:
+            callee = memory[at(outcome)]
+            if callee.owner == program:
+                memory[at(state)].nesting = max(memory[at(state)].nesting, callee.nesting + 1)
+                outcome = callee.result
+                continue
+            pending[at(top)], top, state, node = ~state, top + 1, outcome, root
             # Until it returns, a call to this state is an endless loop.
-            owner[state], result[state], nesting[state] = program, ERROR, 0
-        elif outcome >= STATE:
-            nesting[state], outcome = max(nesting[state], nesting[outcome] + 1), result[outcome]
-            continue
+            callee.owner, callee.result, callee.nesting = program, ERROR, 0
         else:
             top -= 1
-            if pending[top, 0] < 0:
-                result[state] = outcome
+            while pending[at(top)] < 0:
+                memory[at(state)].result = outcome
                 if top == 0:
                     return
-                outcome, state = state, pending[top, 1]
-                continue
+                nesting, state, top = memory[at(state)].nesting + 1, ~pending[at(top)], top - 1
+                memory[at(state)].nesting = max(memory[at(state)].nesting, nesting)
             if outcome == ERROR:
                 continue
-            node = nodes[nodes[pending[top, 0], CHILD + 1 + (outcome == FALSE)], SOURCE]
-        while outcomes[node, state] == UNDECIDED:
-            pending[top, 0], top = node, top + 1
-            node = nodes[nodes[node, CHILD], SOURCE]
-        outcome = outcomes[node, state]
+            node = nodes[nodes[at(pending[at(top)])].children[at(1 + (outcome == FALSE))]].source
+        while outcomes[at(node), at(state)] == UNDECIDED:
+            pending[at(top)], top = node, top + 1
+            node = nodes[nodes[at(node)].children[0]].source
+        outcome = outcomes[at(node), at(state)]

@@ -1,38 +1,50 @@
 """Derivation trees in one flat pool: growing, crossover, mutation and clearing out.
 
-A node is a row of `nodes` and never changes, so trees share their parts and a child costs only the path from its
-root to the graft. Children always stand before their parents. Row 0 is "no child" and the terminals follow it;
-those rows have size 0, for only nonterminals count as nodes.
+A node never changes, so trees share their parts and a child costs only the path from its root to the graft.
+Children always stand before their parents. Node 0 is "no child" and the terminals follow it; those have size 0,
+for only nonterminals count.
 """
 
 import numpy as np
+from numpy import uint64 as at  # an unsigned index spares numba the test for a negative one
 
-from niche_tui.arrays import Ints, Words
+from niche_tui.arrays import Ints, Records, Words
 from niche_tui.compiled import Rng, below, kernel, uniform
 
-# The columns of `nodes`. SOURCE is the node that holds this one's output: itself, unless it only passes one on.
-# From COUNT on, each column counts the subtree's nodes of one nonterminal.
-RULE, SOURCE, HEIGHT, SIZE, CHILD, COUNT = 0, 1, 2, 3, 4, 7
-# The columns of `rules`, a row a production. `options[full, depth, symbol]` is a count, then that many productions.
-SYMBOL, OPERATOR, ARGUMENT = 0, 1, 2
 CROSSOVER_TRIES = 3
+# A production. A negative operator only passes its argument on; a negative argument is ~nonterminal.
+RULE = np.dtype([("symbol", "i4"), ("operator", "i4"), ("arguments", "i4", 3)], align=True)
+# A tree to be grown. A depth of 0 means none.
+ORDER = np.dtype([("symbol", "i4"), ("depth", "i4"), ("full", "i4")], align=True)
+# A walk down a tree, to the `index`th of the nodes that `counter` counts. Its trail gets each node on the way,
+# times 4, plus the child that leads on.
+WALK = np.dtype([("node", "u4"), ("counter", "u4"), ("index", "i4"), ("depth", "i4")], align=True)
+
+
+def node_type(symbols: int) -> np.dtype[np.void]:
+    """`source` is the node that holds this one's output: itself, unless it only passes one on. `counts[0]` is the
+    size of the subtree, and `counts[1 + s]` its number of nodes of nonterminal `s`."""
+    fields = [("children", "u4", 3), ("source", "u4"), ("rule", "u2"), ("height", "u2"), ("counts", "u2", 1 + symbols)]
+    return np.dtype(fields, align=True)
 
 
 @kernel
-def _make(nodes: Ints, rules: Ints, new: int, rule: int, a: int, b: int, c: int) -> None:
-    row, first, second, third = nodes[np.uint64(new)], nodes[np.uint64(a)], nodes[np.uint64(b)], nodes[np.uint64(c)]
-    row[RULE], row[CHILD], row[CHILD + 1], row[CHILD + 2] = rule, a, b, c
-    row[SOURCE] = first[SOURCE] if rules[rule, OPERATOR] < 0 else new
-    row[HEIGHT] = 1 + max(first[HEIGHT], second[HEIGHT], third[HEIGHT])
-    row[SIZE] = 1 + first[SIZE] + second[SIZE] + third[SIZE]
-    for symbol in range(nodes.shape[1] - COUNT):
-        column = np.uint64(COUNT + symbol)
-        row[column] = first[column] + second[column] + third[column] + (symbol == rules[rule, SYMBOL])
+def _make(nodes: Records, rules: Records, new: int, rule: int, a: int, b: int, c: int) -> None:
+    node, first, second, third = nodes[at(new)], nodes[at(a)], nodes[at(b)], nodes[at(c)]
+    node.rule, node.children[0], node.children[1], node.children[2] = rule, a, b, c
+    node.source = np.uint32(new) + (first.source - np.uint32(new)) * (rules[at(rule)].operator < 0)
+    node.height = 1 + max(first.height, second.height, third.height)
+    own = 1 + rules[at(rule)].symbol
+    for counter in range(len(node.counts)):
+        below_it = first.counts[counter] + second.counts[counter] + third.counts[counter]
+        node.counts[counter] = below_it + ((counter == 0) | (counter == own))
 
 
 @kernel
-def _grow(nodes: Ints, rules: Ints, options: Ints, top: int, symbol: int, depth: int, rng: Rng, stack: Ints) -> int:
-    """Write a random tree from row `top` on, and return its root, the last row written; or -1 if it grows too big.
+def _grow(
+    nodes: Records, rules: Records, options: Ints, top: int, symbol: int, depth: int, rng: Rng, stack: Ints
+) -> int:
+    """Write a random tree from node `top` on, and return its root, the last one written; or -1 if it grows too big.
 
     A row of `stack` is an unfinished node: its rule, how many arguments it has so far, and those arguments.
     """
@@ -40,132 +52,174 @@ def _grow(nodes: Ints, rules: Ints, options: Ints, top: int, symbol: int, depth:
     while top < last:
         if symbol >= 0:
             level += 1
-            choices = options[depth - level, symbol]
-            stack[level, 0], stack[level, 1] = choices[1 + below(rng, choices[0])], 0
-        rule, done, symbol = stack[level, 0], stack[level, 1], -1
-        while done < 3 and rules[rule, ARGUMENT + done] >= 0:
-            stack[level, 2 + done] = rules[rule, ARGUMENT + done]
+            choices = options[at(depth - level), at(symbol)]
+            stack[at(level), 0], stack[at(level), 1] = choices[at(1 + below(rng, choices[0]))], 0
+        row = stack[at(level)]
+        arguments, done, symbol = rules[at(row[0])].arguments, np.int64(row[1]), -1
+        while done < 3 and arguments[at(done)] >= 0:
+            row[at(2 + done)] = arguments[at(done)]
             done += 1
         if done < 3:
-            stack[level, 1], symbol = done + 1, ~rules[rule, ARGUMENT + done]
+            row[1], symbol = done + 1, ~arguments[at(done)]
             continue
-        _make(nodes, rules, top, rule, stack[level, 2], stack[level, 3], stack[level, 4])
+        _make(nodes, rules, top, np.int64(row[0]), np.int64(row[2]), np.int64(row[3]), np.int64(row[4]))
         if level == 0:
             return top
         level -= 1
-        stack[level, 1 + stack[level, 1]] = top
+        stack[at(level), at(1 + stack[at(level), 1])] = top
         top += 1
     return -1
 
 
 @kernel
-def _descend(nodes: Ints, root: int, column: int, index: int, path: Ints) -> tuple[int, int]:
-    """Of the nodes that `column` counts, the one with this index: that node, and how many stand above it.
-
-    Each row of `path` gets one of those, and which of its children leads on.
-    """
-    node, depth, counts = np.uint64(root), 0, np.uint64(column)
-    while True:
-        first = nodes[np.uint64(nodes[node, CHILD]), counts]
-        second = first + nodes[np.uint64(nodes[node, CHILD + 1]), counts]
-        if index >= second + nodes[np.uint64(nodes[node, CHILD + 2]), counts]:
-            return int(np.int64(node)), depth
-        slot = (index >= first) + (index >= second)
-        index -= second if index >= second else first * (index >= first)
-        path[depth, 0], path[depth, 1] = node, slot
-        node, depth = np.uint64(nodes[node, np.uint64(CHILD + slot)]), depth + 1
-
-
-@kernel
-def _graft(nodes: Ints, rules: Ints, top: int, subtree: int, depth: int, path: Ints) -> int:
-    """Copy the path from row `top` on, with `subtree` at its end. Returns the new root."""
-    for level in range(depth - 1, -1, -1):
-        old, slot = nodes[np.uint64(path[level, 0])], path[level, 1]
-        a = subtree if slot == 0 else old[CHILD]
-        b = subtree if slot == 1 else old[CHILD + 1]
-        c = subtree if slot == 2 else old[CHILD + 2]
-        _make(nodes, rules, top, old[RULE], a, b, c)
-        subtree = top
-        top += 1
-    return subtree
-
-
-@kernel
-def plant(
-    nodes: Ints, rules: Ints, options: Ints, least: int, top: int, roots: Ints, done: int, rng: Rng, stack: Ints
-) -> tuple[int, int]:
-    """Ramped half-and-half. Like `breed`, it returns the pool's new top and how many roots are done, and stops
-    early when one more tree might not fit."""
-    while done < len(roots) and top + 2 * len(stack) <= len(nodes):
-        depth = least + done // 2 % (options.shape[1] - least)
-        root = _grow(nodes, rules, options[done % 2], top, 0, depth, rng, stack)
-        if root >= 0:
-            roots[done], top, done = root, root + 1, done + 1
-    return top, done
-
-
-@kernel
-def breed(
-    nodes: Ints,
-    rules: Ints,
+def grow(
+    nodes: Records,
+    rules: Records,
     options: Ints,
-    parents: Ints,
-    crossover: float,
-    max_depth: int,
-    top: int,
-    roots: Ints,
+    orders: Records,
+    grown: Ints,
     done: int,
+    top: int,
     rng: Rng,
     stack: Ints,
-    paths: Ints,
 ) -> tuple[int, int]:
-    """Each child is its parent with one subtree replaced, by one of the next parent's or by a new one.
+    """Fill the orders from number `done` on. `options[full, depth, symbol]` is a count, then that many productions.
 
-    `stack` is as long as the largest tree allowed. A child that would pass a limit is a copy instead.
+    Returns how many are done and the pool's new top, stopping early when one more tree might not fit.
     """
-    while done < len(roots) and top + 2 * len(stack) <= len(nodes):
-        parent, mate = parents[done], parents[done + 1 if done + 1 < len(roots) else 0]
-        crossing = uniform(rng) < crossover
-        roots[done] = parent
-        for _ in range(CROSSOVER_TRIES if crossing else 1):
-            cut, depth = _descend(nodes, parent, SIZE, below(rng, nodes[parent, SIZE]), paths[0])
-            symbol, room, free = rules[nodes[cut, RULE], SYMBOL], max_depth - depth, top
-            if crossing and nodes[mate, COUNT + symbol]:
-                subtree, _ = _descend(nodes, mate, COUNT + symbol, below(rng, nodes[mate, COUNT + symbol]), paths[1])
-            elif not crossing and options[0, min(room, options.shape[1] - 1), symbol, 0]:
-                subtree = _grow(nodes, rules, options[0], top, symbol, min(room, options.shape[1] - 1), rng, stack)
-                free = subtree + 1
-            else:
-                continue
-            spare = len(stack) - nodes[parent, SIZE] + nodes[cut, SIZE]
-            if subtree >= 0 and nodes[subtree, HEIGHT] <= room and nodes[subtree, SIZE] <= spare:
-                roots[done], top = _graft(nodes, rules, free, subtree, depth, paths[0]), free + depth
-                break
+    while done < len(orders) and top + len(stack) <= len(nodes):
+        order = orders[at(done)]
+        depth = min(order.depth, options.shape[1] - 1)
+        if depth and options[order.full, depth, order.symbol, 0]:
+            grown[done] = _grow(nodes, rules, options[order.full], top, np.int64(order.symbol), depth, rng, stack)
+            top = max(top, grown[done] + 1)
+            if grown[done] < 0 and order.symbol == 0:
+                continue  # a whole program cannot be left out, and most fit
         done += 1
-    return top, done
+    return done, top
 
 
 @kernel
-def compact(nodes: Ints, outputs: Words, fixed: int, roots: Ints, moved: Ints) -> int:
+def _aim(nodes: Records, walk: Records, root: int, counter: int, rng: Rng) -> None:
+    """Set out for any one of the nodes that the counter counts."""
+    walk.node, walk.counter, walk.index = root, counter, below(rng, np.int32(nodes[at(root)].counts[at(counter)]))
+
+
+@kernel
+def _descend(nodes: Records, walks: Records, trails: Ints, walking: Ints, count: int) -> None:
+    """Take the walks `walking[:count]` to their goals.
+
+    They go down together, a level at a time, so that the processor overlaps their look-ups and has no branch to guess.
+    """
+    depth = 0
+    while count:
+        for place in range(count):
+            i = at(walking[place])
+            walk = walks[i]
+            node, counter, index = walk.node, walk.counter, np.int64(walk.index)
+            children = nodes[node].children
+            first = np.int64(nodes[children[0]].counts[counter])
+            second = np.int64(nodes[children[1]].counts[counter])
+            third = np.int64(nodes[children[2]].counts[counter])
+            past_first, past_second = np.int64(index >= first), np.int64(index >= first + second)
+            trails[at(depth), i] = node * 4 + past_first + past_second
+            walk.node, walk.depth = children[at(past_first + past_second)], depth
+            walk.index = index - (first & -past_first) - (second & -past_second)
+            walking[place] |= -np.int32(index >= first + second + third)
+        going = 0
+        for place in range(count):
+            walking[at(going)] = walking[place]
+            going += walking[place] >= 0
+        count, depth = going, depth + 1
+
+
+@kernel
+def choose_cuts(
+    nodes: Records,
+    rules: Records,
+    parents: Ints,
+    crossover: float,
+    rng: Rng,
+    walks: Records,
+    trails: Ints,
+    lists: Ints,
+    orders: Records,
+    subtrees: Ints,
+) -> None:
+    """For each parent a node to replace, left in `walks[0]` and `trails[0]`, and what is to replace it: one of the
+    previous parent's in `subtrees`, or a new one in `orders`, or neither if no try fitted the depth limit."""
+    cuts, finds, trying, walking = walks[0], walks[1], lists[0], lists[1]
+    count, max_depth = len(parents), trails.shape[1]
+    for place in range(count):
+        trying[place], orders[place].depth, orders[place].full = place, uniform(rng) >= crossover, 0
+    for _ in range(CROSSOVER_TRIES):
+        for place in range(count):
+            i = walking[place] = at(trying[place])
+            _aim(nodes, cuts[i], parents[i], np.int64(0), rng)
+        _descend(nodes, cuts, trails[0], walking, count)
+        for place in range(count):
+            i = walking[place] = at(trying[place])
+            orders[i].symbol = rules[nodes[at(trails[0, at(cuts[i].depth), i] >> 2)].rule].symbol
+            _aim(nodes, finds[i], parents[np.int64(i) - 1], 1 + orders[i].symbol, rng)
+        _descend(nodes, finds, trails[1], walking, count)
+        failed = 0
+        for place in range(count):
+            i = trying[at(failed)] = at(trying[place])
+            donor, room = trails[1, at(finds[i].depth), i] >> 2, max_depth - cuts[i].depth
+            fits = (nodes[at(donor)].height <= room) & (rules[nodes[at(donor)].rule].symbol == orders[i].symbol)
+            crossing = orders[i].depth == 0
+            subtrees[i] = (donor + 1) * (fits & crossing) - 1
+            orders[i].depth *= room
+            failed += crossing & (not fits)
+        count = failed
+
+
+@kernel
+def graft(
+    nodes: Records, rules: Records, cuts: Records, trails: Ints, subtrees: Ints, roots: Ints, most_nodes: int, top: int
+) -> int:
+    """Replace each root by a copy of its trail that ends in the new subtree, and return the pool's new top.
+
+    A root stays as it is if it has no subtree, or would grow too big.
+    """
+    for i in range(len(roots)):
+        subtree, depth = np.int64(subtrees[i]), cuts[i].depth
+        kept = nodes[at(roots[i])].counts[0] - nodes[at(trails[at(depth), i] >> 2)].counts[0]
+        if subtree < 0 or kept + nodes[at(subtree)].counts[0] > most_nodes:
+            continue
+        for level in range(depth - 1, -1, -1):
+            old, slot = nodes[at(trails[at(level), i] >> 2)], trails[at(level), i] & 3
+            a, b, c = np.int64(old.children[0]), np.int64(old.children[1]), np.int64(old.children[2])
+            a, b, c = subtree if slot == 0 else a, subtree if slot == 1 else b, subtree if slot == 2 else c
+            _make(nodes, rules, top, np.int64(old.rule), a, b, c)
+            subtree, top = top, top + 1
+        roots[i] = subtree
+    return top
+
+
+@kernel
+def compact(nodes: Records, outputs: Words, fixed: int, roots: Ints, moved: Ints, kept: Ints) -> int:
     """Slide the nodes that `roots` reach down over the rest, and return the new top. `moved` starts as zeros."""
     for root in roots:
         moved[root] = 1
-    for node in range(len(moved) - 1, fixed - 1, -1):
-        if moved[node]:
+    found = 0
+    for old in range(len(moved) - 1, fixed - 1, -1):
+        if moved[at(old)]:
+            kept[at(found)], found = old, found + 1
             for slot in range(3):
-                moved[np.uint64(nodes[node, CHILD + slot])] = 1
-    top = 0
-    for node in range(len(moved)):
-        if node < fixed or moved[node]:
-            moved[node] = top
-            if nodes[node, SOURCE] == node:
-                for word in range(outputs.shape[1]):
-                    outputs[top, word] = outputs[node, word]
-            for column in range(nodes.shape[1]):
-                nodes[top, column] = nodes[node, column]
-            for column in (SOURCE, CHILD, CHILD + 1, CHILD + 2):
-                nodes[top, column] = moved[np.uint64(nodes[top, column])]
-            top += 1
+                moved[nodes[at(old)].children[slot]] = 1
+    for old in range(fixed):
+        moved[old] = old
+    for place in range(found):
+        was, new = at(kept[at(found - 1 - place)]), at(fixed + place)
+        moved[was] = new
+        if nodes[was].source == was:
+            for word in range(outputs.shape[1]):
+                outputs[new, word] = outputs[was, word]
+        nodes[new] = nodes[was]
+        nodes[new].source = moved[nodes[new].source]
+        for slot in range(3):
+            nodes[new].children[slot] = moved[nodes[new].children[slot]]
     for i in range(len(roots)):
         roots[i] = moved[roots[i]]
-    return top
+    return fixed + found

@@ -1,20 +1,19 @@
 """Grammar-guided genetic programming on derivation trees (Whigham; McKay's settings), for any grammar."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from niche_tui.arrays import Ints, Words
+from niche_tui.arrays import Ints, Records, Words
 from niche_tui.compiled import Rng, below, kernel
-from niche_tui.genomes import tree_kernels
 from niche_tui.genomes.population import Population, Verdict
-from niche_tui.genomes.tree_kernels import ARGUMENT, CHILD, COUNT, HEIGHT, RULE, SIZE, SOURCE
+from niche_tui.genomes.tree_kernels import ORDER, RULE, WALK, choose_cuts, compact, graft, grow, node_type
 from niche_tui.hits import Hits
 from niche_tui.records import Champion, Frame
-from niche_tui.spec.grammar import MAX_DEPTH, MAX_NODES, Grammar
+from niche_tui.spec.grammar import MAX_NODES, Grammar
 from niche_tui.spec.programs import ProgramProblem, ProgramSettings
 
 
@@ -28,38 +27,50 @@ class TreePopulation(Population):
         self.rules, self._options = _tables(self.grammar, settings.initial_depth)
         self._settings, self._rng = settings, rng
         self._case_order = np.arange(problem.case_count())
-        self._stack, self._paths = np.empty((MAX_NODES, 5), np.int64), np.empty((2, MAX_DEPTH, 2), np.int64)
+        size = settings.population
+        self._stack, self._lists = np.empty((MAX_NODES, 5), np.int32), np.empty((2, size), np.int32)
+        self._walks, self._trails = np.empty((2, size), WALK), np.empty((2, settings.max_depth, size), np.int32)
         self._fixed = self._top = 1 + len(terminals)
-        self.nodes = np.zeros((self._top, COUNT + len(self.grammar.symbols)), np.int32)
-        self.nodes[:, SOURCE] = np.arange(self._top)
+        self.nodes = np.zeros(self._top, node_type(len(self.grammar.symbols)))
+        self.nodes["source"] = np.arange(self._top)
         self.outputs = np.concatenate([np.zeros_like(terminals[:1]), terminals])
         self._crowded = 0
-        self._fill(tree_kernels.plant, self.grammar.least_depth[0], last=(self._stack,))
+        # Ramped half-and-half.
+        depths, turn = np.arange(self.grammar.least_depth[0], settings.initial_depth + 1), np.arange(size)
+        self._orders = np.zeros(size, ORDER)
+        self._orders["depth"], self._orders["full"] = depths[turn // 2 % len(depths)], turn % 2
+        self.roots: Ints = np.empty(size, np.int32)
+        self._grow(self.roots)
+        self._measure(self._fixed)
 
     @abstractmethod
     def evaluate(self, start: int, stop: int) -> Hits:
         """Compute the outputs of the new nodes, from `start` to `stop`, and then the hits of `roots`."""
 
     def breed(self, parents: Ints) -> None:
-        stock = self.roots[parents]
+        """Each child is its parent with one subtree replaced."""
+        roots = self.roots = self.roots[parents]
         if self._top > self._crowded:
-            self._top = tree_kernels.compact(
-                self.nodes, self.outputs, self._fixed, stock, np.zeros(self._top, np.int32)
-            )
+            self._top = compact(self.nodes, self.outputs, self._fixed, roots, *np.zeros((2, self._top), np.int32))
             # Small outputs are cheap to keep, so they wait longer for a clearing out.
-            self._crowded = 2 * self._top + 2**21 // (self.nodes[0].nbytes + self.outputs[0].nbytes)
-        settings = self._settings
-        self._fill(tree_kernels.breed, stock, settings.crossover, settings.max_depth, last=(self._stack, self._paths))
+            self._crowded = 2 * self._top + 2**21 // (self.nodes.itemsize + self.outputs[0].nbytes)
+        start, subtrees, work = self._top, np.empty_like(roots), (self._walks, self._trails, self._lists)
+        choose_cuts(self.nodes, self.rules, roots, self._settings.crossover, self._rng, *work, self._orders, subtrees)
+        self._grow(subtrees)
+        self.nodes = _enlarged(self.nodes, self._top, self._top + self._trails[0].size)
+        self._top = graft(
+            self.nodes, self.rules, self._walks[0], self._trails[0], subtrees, roots, MAX_NODES, self._top
+        )
+        self._measure(start)
 
-    def _fill(self, make: Callable[..., tuple[int, int]], *how: object, last: tuple[Ints, ...]) -> None:
-        """Make a generation of roots with `plant` or `breed`, enlarging the pool whenever they run short."""
-        start, done = self._top, 0
-        self.roots: Ints = np.empty(self._settings.population, np.int64)
-        while done < len(self.roots):
-            self.nodes = _enlarged(self.nodes, self._top, self._top + 2 * MAX_NODES)
-            self._top, done = make(
-                self.nodes, self.rules, self._options, *how, self._top, self.roots, done, self._rng, *last
-            )
+    def _grow(self, grown: Ints) -> None:
+        done = 0
+        while done < len(grown):
+            self.nodes = _enlarged(self.nodes, self._top, self._top + MAX_NODES)
+            tables = self.nodes, self.rules, self._options, self._orders
+            done, self._top = grow(*tables, grown, done, self._top, self._rng, self._stack)
+
+    def _measure(self, start: int) -> None:
         self.outputs = _enlarged(self.outputs, start, self._top)
         self.hits = self.seen = self.evaluate(start, self._top)
         if 0 < (sample := self._settings.sample) < self.hits.cases:
@@ -73,13 +84,13 @@ class TreePopulation(Population):
         return Verdict(fewest / self.hits.cases, fitted, solved)
 
     def sizes(self) -> Ints:
-        return np.asarray(self.nodes[self.roots, SIZE])
+        return np.asarray(self.nodes["counts"][self.roots, 0])
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """Least error wins, then least check error, then the smaller program."""
         rivals = np.flatnonzero(self.hits.misses == self.hits.misses.min())
         checks = self.checks.errors[rivals] if self.checks else np.zeros(len(rivals))
-        sizes = self.nodes[self.roots[rivals], SIZE]
+        sizes = self.sizes()[rivals]
         best = np.lexsort((sizes, checks))[0]
         error, check_error, size = float(self.hits.errors[rivals[best]]), float(checks[best]), int(sizes[best])
         if holder and (holder.error, holder.check_error or 0, holder.size) <= (error, check_error, size):
@@ -87,26 +98,25 @@ class TreePopulation(Population):
         return Champion(self.describe(rivals[best]), error, size, check_error if self.checks else None)
 
     def annotate(self, frame: Frame) -> None:
-        depth, size = self.nodes[self.roots, HEIGHT : SIZE + 1].mean(axis=0).round(2).tolist()
-        frame.mean_size, frame.mean_depth = size, depth
+        frame.mean_size = round(float(self.sizes().mean()), 2)
+        frame.mean_depth = round(float(self.nodes["height"][self.roots].mean()), 2)
 
     def describe(self, individual: int) -> str:
         return self._text(self.roots[individual])
 
     def _text(self, node: int) -> str:
-        node = int(self.nodes[node, SOURCE])
+        node = int(self.nodes[node]["source"])
         if node < self._fixed:
             return self.grammar.terminals[node - 1]
-        production = self.grammar.productions[self.nodes[node, RULE]]
-        children = self.nodes[node, CHILD : CHILD + len(production.arguments)]
+        production = self.grammar.productions[self.nodes[node]["rule"]]
+        children = self.nodes[node]["children"][: len(production.arguments)]
         return f"({self.grammar.operators[production.operator]} {' '.join(map(self._text, children))})"
 
 
-def _tables(grammar: Grammar, deepest: int) -> tuple[Ints, Ints]:
-    rules = np.zeros((len(grammar.productions), ARGUMENT + 3), np.int64)
-    for row, (symbol, operator, arguments) in zip(rules, grammar.productions, strict=True):
-        row[: ARGUMENT + len(arguments)] = symbol, operator, *arguments
-    options = np.zeros((2, deepest + 1, len(grammar.symbols), 1 + len(rules)), np.int64)
+@lru_cache(maxsize=8)
+def _tables(grammar: Grammar, deepest: int) -> tuple[Records, Ints]:
+    rules = np.array([(p.symbol, p.operator, (*p.arguments, 0, 0)[:3]) for p in grammar.productions], RULE)
+    options = np.zeros((2, deepest + 1, len(grammar.symbols), 1 + len(rules)), np.int32)
     listed = grammar.options(deepest)
     for full, depth, symbol in np.ndindex(options.shape[:3]):
         choices = listed[full][depth][symbol]
@@ -117,7 +127,7 @@ def _tables(grammar: Grammar, deepest: int) -> tuple[Ints, Ints]:
 def _enlarged(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     if len(array) >= needed:
         return array
-    larger = np.empty_like(array, shape=(needed + needed // 2, array.shape[1]))
+    larger = np.empty_like(array, shape=(2 * needed, *array.shape[1:]))
     larger[:used] = array[:used]
     return larger
 

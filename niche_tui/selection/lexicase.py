@@ -8,19 +8,24 @@ from niche_tui.hits import Hits
 
 
 def choose(hits: Hits, rng: Rng, parents: Ints) -> None:
-    # Individuals with one row survive or fall together, so only distinct rows compete, on cases that tell them apart.
-    telling = np.flatnonzero((hits.weights > 0) & (hits.cover > 0) & (hits.cover < 1))
-    if len(telling) and hits.unequal_weights is not None:
-        hits, telling = hits.on_cases(telling), np.arange(len(telling))
-    first, row_of = hits.distinct
-    if len(telling):
-        passers = pack(np.ascontiguousarray(hits.matrix(first).T))
-        alive = np.empty(passers.shape[1], np.uint64)
-        _filter(passers, telling, hits.weights, hits.unequal_weights is None, rng, alive, parents)
-        sizes = np.bincount(row_of)
+    paying = (hits.weights > 0) & (hits.cover > 0)
+    if hits.unequal_weights is not None and paying.any():
+        hits = hits.on_cases(np.flatnonzero(paying))
+        paying = hits.cover > 0
+    # Whoever hits every case that anyone does comes through every order.
+    members = (
+        np.flatnonzero(hits.misses == hits.cases - np.count_nonzero(paying)) if paying.any() else np.arange(len(hits))
+    )
+    if len(members):
+        parents[:], sizes = 0, np.array([len(members)])
     else:
-        parents[:], sizes = 0, np.array([len(hits)])
-    _draw_members(np.argsort(row_of, kind="stable"), np.cumsum(sizes), sizes, rng, parents)
+        # Individuals with one row survive or fall together, so only distinct rows compete.
+        first, row_of = hits.distinct
+        passers = pack(np.ascontiguousarray(hits.matrix(first).T))
+        telling, alive = np.flatnonzero(paying & (hits.cover < 1)), np.empty(passers.shape[1], np.uint64)
+        _filter(passers, telling, hits.weights, hits.unequal_weights is None, rng, alive, parents)
+        members, sizes = np.argsort(row_of, kind="stable"), np.bincount(row_of)
+    _draw_members(members, np.cumsum(sizes), sizes, rng, parents)
 
 
 @kernel

@@ -126,9 +126,6 @@ class LiveFeed(Feed):
         parent = self.timeline.header.parent
         return len(self.timeline) > (parent.generation if parent else 0)
 
-    def poll(self) -> None:
-        self._link.poll()
-
     def steer(self, changes: Values) -> None:
         self._link.send(Steer(changes, ticket=self.ticket))
 

@@ -38,7 +38,7 @@ class Feed:
         return problem_from(self.timeline.header.problem)
 
     def poll(self) -> None:
-        """Take in whatever has arrived."""
+        """Take in whatever has arrived, unless the link to the engine delivers it."""
 
     def steer(self, changes: Values) -> None:
         """Change the treatment or settings at the next generation, if `steerable`."""

@@ -49,6 +49,7 @@ class Playhead:
         return self._zoom or (0, self.limit)
 
     def tick(self, seconds: float) -> None:
+        self._engine.poll()
         for feed in self.feeds:
             feed.poll()
         if self.following:

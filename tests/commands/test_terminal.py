@@ -1,0 +1,90 @@
+"""Every way out of the real command, in a real terminal."""
+
+import random
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from running import record, stored
+from terminal import Terminal, gone
+
+from niche_tui.session.reading import read_session
+
+
+def test_a_run_is_watched_steered_and_saved():
+    with Terminal("run", "two-niche", "--seed", 3, "--speed", 20, "-g", 60) as terminal:
+        terminal.until("a prediction")
+        terminal.type("1")
+        terminal.until("finished")
+        assert "B extinct at" in terminal.text
+        terminal.type("q")
+        assert terminal.exit_status() == 0 and terminal.restored()
+    (path,) = Path("sessions").iterdir()
+    assert f"Session saved: {path}".encode() in terminal.output
+    assert [event["treatment"] for event in stored(path)["events"]] == ["raw"]
+
+
+@pytest.mark.parametrize("ending", ["q", "\x03", signal.SIGTERM, signal.SIGINT, signal.SIGHUP, "closed"])
+def test_every_ending_finishes_the_session_and_leaves_no_process(ending):
+    with Terminal("run", "two-niche", "-g", 10**6, "--speed", "max", "-o", "run.json") as terminal:
+        terminal.until("a prediction")
+        engine = terminal.engine()
+        if ending == "closed":
+            terminal.hang_up()
+        elif isinstance(ending, str):
+            terminal.type(ending)
+        else:
+            terminal.process.send_signal(ending)
+        assert terminal.exit_status() == 0
+        assert gone(engine)
+        assert ending == "closed" or (terminal.restored() and b"Session saved: run.json" in terminal.output)
+    assert [path.name for path in Path().iterdir()] == ["run.json"]
+    assert stored("run.json")["summary"]["status"] == "stopped"
+
+
+@pytest.mark.parametrize("ending", ["\x03", signal.SIGTERM, "closed"])
+def test_a_headless_run_is_finished_too(ending):
+    with Terminal("run", "two-niche", "-g", 10**6, "--headless", "-o", "run.json") as terminal:
+        terminal.until("best error")
+        if ending == "closed":
+            terminal.hang_up()
+        elif isinstance(ending, str):
+            terminal.type(ending)
+        else:
+            terminal.process.send_signal(ending)
+        status = terminal.exit_status()
+        assert ending == "closed" or (status == 0 and "stopped at generation" in terminal.text)
+    assert stored("run.json")["summary"]["status"] == "stopped"
+
+
+@pytest.mark.parametrize("moment", range(50))
+def test_kill_9_loses_nothing_and_leaves_nothing(moment):
+    """Half of the kills hit the screen and half the engine; the runs are short enough for some to hit their ends."""
+    rng = random.Random(moment)
+    journal = Path("run.jsonl")
+    with Terminal("run", "two-niche", "-g", 1500, "--speed", "max", "-o", journal, size=(80, 24)) as terminal:
+        engine = terminal.engine()
+        terminal.until(lambda: Path("run.json").exists() or journal.exists(), emulate=False)
+        time.sleep(rng.uniform(0.01, 0.4))
+        written = len(read_session(journal))
+        (engine if moment % 2 else terminal.process).kill()
+        terminal.until(lambda: gone(engine), emulate=False)
+        timeline = read_session(journal)  # which refuses a broken run of frames
+        assert len(timeline) >= written
+        if moment % 2 and timeline.status != "finished":
+            assert timeline.status == "interrupted"
+            terminal.until(lambda: b"killed by signal 9" in terminal.output, emulate=False)
+            if terminal.process.poll() is None:
+                terminal.type("q")
+            assert terminal.exit_status() == 1 and terminal.restored()
+        else:
+            assert timeline.status in ("stopped", "finished")
+
+
+def test_a_refusal_from_the_engine_reaches_the_shell():
+    path = record("mux6", generations=5, population=20)
+    path.write_text(path.read_text().replace('"seed":1', '"seed":2'))
+    with Terminal("resume", path, "-g", 9) as terminal:
+        assert terminal.exit_status() == 2 and terminal.restored()
+        assert b"Cannot rebuild" in terminal.output and b"Traceback" not in terminal.output

@@ -1,0 +1,191 @@
+"""Keys on a live run, with the real engine process behind them."""
+
+import math
+from pathlib import Path
+
+from piloting import driving, live_app, piloted, replay_app, text_of, until
+from running import record, start_order, stored
+
+from niche_tui.records import Event
+from niche_tui.selection import TREATMENTS
+from niche_tui.sources.engine_link import EngineLink
+from niche_tui.tui.app import NicheApp
+from niche_tui.tui.home import HomeScreen
+
+
+async def step_to(pilot, generation):
+    while (cursor := pilot.app.screen.playhead.cursor) < generation:
+        await pilot.press("right")
+        await until(pilot, f"gen {cursor + 1}/")
+
+
+async def run_out(pilot):
+    await pilot.press(*["plus"] * 13)
+    if not pilot.app.screen.playhead.playing:
+        await pilot.press("space")
+    await until(pilot, "finished")
+
+
+@piloted
+async def test_a_steered_run_equals_a_headless_one():
+    app = live_app(start_order("mux6", generations=30))
+    async with driving(app) as pilot:
+        await until(pilot, "not solved")
+        await step_to(pilot, 3)
+        await pilot.press("1")
+        await until(pilot, "shared → raw")
+        await step_to(pilot, 6)
+        await pilot.press("1", "4", "3")  # only the last of these is in force at the next generation
+        await run_out(pilot)
+        assert "━ ramped ━" in text_of(app)
+    steered, headless = (
+        stored(app.engine.saved[0]),
+        stored(record("mux6", [Event(4, "raw"), Event(7, "ramped")], generations=30)),
+    )
+    assert steered == headless
+
+
+@piloted
+async def test_no_frame_is_lost_at_full_speed():
+    app = live_app(start_order("two-niche", generations=3000), math.inf)
+    async with driving(app) as pilot:
+        await until(pilot, "finished")
+        timeline = app.screen.feed.timeline
+    assert [timeline[g].digest for g in range(len(timeline))] == [f["digest"] for f in stored(timeline.path)["frames"]]
+    assert len(timeline) == 3001
+
+
+@piloted
+async def test_the_run_goes_on_while_the_cursor_is_in_the_past():
+    app = live_app(start_order("two-niche", generations=100_000), 50)
+    async with driving(app) as pilot:
+        playhead = app.screen.playhead
+        await until(pilot, lambda: playhead.head > 5)
+        await pilot.press("home", "right")
+        head = playhead.head
+        await until(pilot, lambda: playhead.head > head + 5)
+        assert "gen 1/" in text_of(app) and "◀ past" in text_of(app)
+        await pilot.press("end")
+        await until(pilot, lambda: playhead.cursor > head + 15)
+
+
+@piloted
+async def test_a_setting_changed_live_is_recorded_and_moves_the_overlay():
+    app = live_app(start_order("two-niche", generations=10))
+    async with driving(app) as pilot:
+        await until(pilot, "◂ A 80%")
+        await pilot.press("s", "down", "down", "down", *"0.9", "enter")
+        await until(pilot, "impossible")
+        await pilot.press("backspace", "enter")
+        await until(pilot, "◂ A 67%")
+        await run_out(pilot)
+    wanted = record("two-niche", [Event(1, settings={"overlap": 0.0})], generations=10)
+    assert stored(app.engine.saved[0]) == stored(wanted)
+
+
+@piloted
+async def test_restart_keeps_or_redraws_the_seed():
+    app = live_app(start_order("two-niche", generations=5, seed=123456), math.inf)
+    async with driving(app) as pilot:
+        for count, key in enumerate(["r", "R", "q"], 1):
+            await until(pilot, lambda count=count: len(app.engine.saved) == count == len(list(Path().glob("*/*.json"))))
+            await until(pilot, lambda: app.screen.feed.timeline.path == app.engine.saved[-1])
+            await pilot.press(key)
+    first, again, other = map(stored, app.engine.saved)
+    assert first == again and other["summary"]["seed"] != 123456
+
+
+@piloted
+async def test_branch_and_extend_from_a_replay():
+    parent = record("two-niche", [Event(10, "raw")], generations=40)
+    app = replay_app(parent)
+    async with driving(app) as pilot:
+        await pilot.press("n", "b")
+        await until(pilot, "Branch at generation 10")
+        await pilot.press("2")
+        await until(pilot, "grey: parent")
+        await run_out(pilot)
+        await pilot.press("e")
+        await until(pilot, "gen 80/80")
+    branch, extended = map(stored, app.engine.saved)
+    assert branch["frames"] == stored(record("two-niche", generations=40))["frames"]
+    assert extended["frames"] == stored(record("two-niche", generations=80))["frames"]
+
+
+@piloted
+async def test_a_refused_branch_leaves_the_replay_working():
+    path = record("two-niche", generations=9)
+    path.write_text(path.read_text().replace('"seed":1', '"seed":2'))
+    app = replay_app(path)
+    async with driving(app) as pilot:
+        await pilot.press("right", "b", "1")
+        await until(pilot, "Cannot rebuild")
+        await pilot.press("end")
+        await until(pilot, "gen 9/9")
+    assert not app.engine.saved and not app.engine.failure
+
+
+@piloted
+async def test_a_race_runs_every_treatment_from_the_cursor():
+    app = replay_app(record("mux6", generations=40))
+    async with driving(app) as pilot:
+        await pilot.press("right", "right", "v")
+        await until(pilot, "race from generation 2")
+        await run_out(pilot)
+        winner = next(line for line in text_of(app).splitlines() if "★" in line)
+        await pilot.press("1")
+        await until(pilot, "Niche proportions")
+        await pilot.press("escape")
+        await until(pilot, "Standings")
+        await pilot.press("escape")
+        await until(pilot, "gen 2/40")
+    raced = dict(zip(TREATMENTS, map(stored, app.engine.saved), strict=True))
+    for name, session in raced.items():
+        assert session["frames"] == stored(record("mux6", [Event(2, name)], generations=40))["frames"]
+    assert f"solved at {min(s['summary']['solved_at'] or 99 for s in raced.values())}" in winner
+
+
+@piloted
+async def test_the_inspector_shows_fitness_members_and_cases():
+    app = replay_app(record("two-niche", generations=5))
+    async with driving(app) as pilot:
+        await pilot.press("i")
+        await until(pilot, "raw fitness")
+        # B has 190 of 200 members, and uses resources of 2/7 (with A) and 1/7 (alone).
+        assert f"{3 / 7:.4g}" in text_of(app) and f"{2 / 7 / 200 + 1 / 7 / 190:.4g}" in text_of(app)
+        assert "2 of 3 cases" in text_of(app)
+        await pilot.press("tab")
+        await until(pilot, "5.0%, and 80% at equilibrium")
+
+
+@piloted
+async def test_the_inspector_copies_the_smallest_member():
+    path = record("mux6", generations=60)
+    app = replay_app(path)
+    async with driving(app) as pilot:
+        await pilot.press("end", "i")
+        await until(pilot, "64 of 64 cases")
+        await pilot.press("y")
+        niche = app.screen.subject.insight.niches[0]
+    assert app.clipboard == niche.member and app.clipboard.startswith("(")
+    frames = stored(path)["frames"]
+    listed = {g: n["share"] for g, frame in enumerate(frames) for n in frame["niches"] if n["id"] == niche.id}
+    assert len(niche.history) == 61 and len(listed) > 10
+    assert all(niche.history[generation] == share for generation, share in listed.items())
+
+
+@piloted
+async def test_the_home_screen_starts_and_replays():
+    app = NicheApp(HomeScreen, EngineLink())
+    async with driving(app) as pilot:
+        await pilot.press("s", "left", "down", *"1", "down", *"12", "down", *"42", "enter")
+        await until(pilot, "from 2 to 1,000,000")
+        await pilot.press("up", "up", *"50", "enter")
+        await until(pilot, "population 50")
+        await run_out(pilot)
+        await pilot.press("escape")
+        await until(pilot, "species left")
+        await pilot.press("tab", "enter")
+        await until(pilot, "seed 42")
+    wanted = record("two-niche", treatment="raw", population=50, generations=12, seed=42)
+    assert stored(app.engine.saved[0]) == stored(wanted)
