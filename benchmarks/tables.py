@@ -44,7 +44,7 @@ SOURCES = {
     "tic-tac-toe": Source("tic-tac-toe.data", "10", [], 0.98),
     "votes": Source("house-votes-84.data", "1", [], 0.94),
     "Wisconsin": Source("breast-cancer-wisconsin.data", "11", ["1"], 0.94),
-    "car": Source("car.data", "deal", [], 0.93),
+    "car": Source("car.data", "7", [], 0.93),
 }
 
 
@@ -69,6 +69,7 @@ def theirs(problem: TableProblem, settings: Settings) -> Score:
     model = eLCS(random_state=settings.seed, discrete_attribute_limit=max(10, most_categories))
     # It takes the rows in the order given, and some of the files are sorted by class.
     training = np.random.default_rng(settings.seed).permutation(training)
+    training = training[~np.isnan(values[training]).all(axis=1)]  # with the one empty row of votes, it never returns
     began = time.process_time()
     model.fit(values[training], classes[training])
     seconds = time.process_time() - began

@@ -32,7 +32,7 @@ class Cases:
             listed = list(self._numbers)
             members = {name: [listed[n] for n in numbers] for name, numbers in case_bins(len(listed)).items()}
         self._members = [set(ids) for ids in members.values()]
-        self.groups = list(members) or [f"group {n}" for n in range(1, UNNAMED_GROUPS + 1)]
+        self.groups = list(members) or [f"part {n}" for n in range(1, UNNAMED_GROUPS + 1)]
         self._in_group = np.zeros((len(self.groups), 0), bool)
 
     def __len__(self) -> int:

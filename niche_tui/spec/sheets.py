@@ -84,14 +84,14 @@ class Sheet:
         """Whether the first row is a header. Each cell is compared with those below it."""
         first, *below = self.rows[:5000]
         known = {_key(name) for name in (*asked_for, *TARGET_NAMES) if not is_number(name)}
-        if known & set(map(_key, first)):
+        if named := not known.isdisjoint(map(_key, first)):
             below = [row for row in below if row != first]  # joined files repeat their header
         votes = [_is_name(cell, [row[i] for row in below]) for i, cell in enumerate(first)]
         if False not in votes or (len(first) > 2 and first == [str(n) for n in range(len(first))]):  # as pandas writes
             return True
         if True not in votes:
             return False
-        if any(vote and _key(cell) in known for cell, vote in zip(first, votes, strict=True)):
+        if named:
             return True
         raise InputError(
             f"{self.place(0)} may be a header or data: '{first[votes.index(True)]}' looks like a name, but "

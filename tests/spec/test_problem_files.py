@@ -59,7 +59,7 @@ def test_a_problem_runs_the_same_from_its_session_alone_with_keys_reordered(load
         (MAJORITY, "nand BOOL BOOL", "nand BOOL BOL", "'BOL' in grammar.BOOL. Did you mean 'BOOL'"),
         (MAJORITY, "nand BOOL BOOL", "nand BOOL", "needs exactly 2 symbols"),
         (MAJORITY, '"BIT", ', "", "cannot terminate: no derivation from grammar.BOOL"),
-        (MAJORITY, "generations = 50", "initial_depth = 30\nmax_depth = 30", "Set initial_depth to"),
+        (MAJORITY, "initial_depth = 3", "initial_depth = 30\nmax_depth = 30", "Set initial_depth to"),
         (MAJORITY, "(and b c)", "(__import__ os)", "Unknown primitive '__import__' in target"),
         (MAJORITY, 'target = "(or (and a b) (and a c) (and b c))"', "", "either target .* or truth_table"),
         (MAJORITY, "(or (and a b) (and a c) (and b c))", "carry.csv", 'write truth_table = "carry.csv"'),
