@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any, BinaryIO
 
 import matplotlib
@@ -63,12 +63,14 @@ def _draw(axes: Axes, graph: Graph, colour: Callable[[Hue], str]) -> None:
         artist = _draw_series(axes, series, colour(series.hue), banded, next(shapes) if series.style == "solid" else "")
         if series.label and len(labelled) < MOST_LABELS:
             labelled.append((artist, _fitted(series.label, 44)))
-    for x, treatment in graph.marks:
+    for (x, treatment), (following, _) in pairwise([*graph.marks, (math.inf, "")]):
         axes.axvline(x, color=colour(treatment), linestyle="dotted", linewidth=1)
         label = _fitted(treatment, 16)
-        axes.text(x, 1, label, transform=axes.get_xaxis_transform(), rotation=90, ha="right", va="top", fontsize=8)
+        if following - x > graph.right * len(label) / 55:  # about that many letters fit across
+            axes.text(x, 1.01, label, transform=axes.get_xaxis_transform(), color=colour(treatment), fontsize=8)
     top = graph.top or axes.get_ylim()[1]
-    axes.set(title=graph.title, xlabel=graph.x_label, ylabel=graph.y_label)
+    axes.set_title(graph.title, pad=15 if graph.marks else None)
+    axes.set(xlabel=graph.x_label, ylabel=graph.y_label)
     axes.set(xlim=(0, graph.right * 1.02), ylim=(-0.02 * top, 1.02 * top))
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=graph.scale == "log10"))

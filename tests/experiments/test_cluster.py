@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import msgspec
+import pytest
 
 LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -38,10 +39,13 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(spawn, unt
     assert json.loads(Path("c.json").read_text())["p_values"] == local.p_values
 
 
-def test_an_unreachable_scheduler_is_named(command, monkeypatch):
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_unreachable_or_silent_scheduler_is_named(command, monkeypatch, listening):
     monkeypatch.setattr("niche_tui.experiments.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
+        if listening:
+            reserved.listen()
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         status, _, err = command("compare", "mux6", "--scheduler", address)
     assert status == 1

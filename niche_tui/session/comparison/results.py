@@ -81,7 +81,7 @@ def table(comparison: Comparison) -> Table:
     species, rows = comparison.of_species, []
     tested = has_test_rows(comparison)  # a rule set is solved as soon as it is fitted, so that column can give way
     outcomes = ["test accuracy" if tested else "fitted", "solved", "median"]
-    outcomes = ["lost none", "species left", "1st loss"] if species else outcomes
+    outcomes = ["lost none", "left", "1st loss"] if species else outcomes
     for group, result in zip(comparison.groups, results(comparison), strict=True):
         runs, middle, p = result.runs, result.median_generations, result.p_value
         if species:
@@ -116,7 +116,7 @@ def bracketed(interval: Interval) -> str:
 def notes(comparison: Comparison) -> list[str]:
     """How to read the table and the curves."""
     if comparison.of_species:
-        middle = "1st loss: its median generation."
+        middle = "Left: species at the end, on average. 1st loss: its median generation."
         ends = "A run that loses no species is censored at the limit. One down to a single species"
     else:
         middle = "Median: generations to solve."

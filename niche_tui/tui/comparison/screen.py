@@ -103,7 +103,9 @@ class ComparisonScreen(FollowingScreen):
             other = groups[number]
             return other.population != own.population, other.treatment != own.treatment, abs(number - selected)
 
-        return sorted(range(len(groups)), key=remoteness)[:MOST_LINES][::-1]
+        peers = sum(group.population == own.population for group in groups)
+        count = peers if len(groups) > MOST_LINES and peers > 1 else MOST_LINES
+        return sorted(range(len(groups)), key=remoteness)[:count][::-1]
 
     def action_open(self) -> None:
         self.app.push_screen(SeedsScreen(self.latest, self._results.selected))
