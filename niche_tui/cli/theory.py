@@ -48,13 +48,13 @@ def theory(
 
     from niche_tui.cli.sheets import print_graph, print_notes
 
+    needed = answers.smallest_population or 0
+    graph = times_graph(model, max(20, population, needed if needed <= 10 * population else 0))
+    print_graph(graph, light=light, plain=plain)  # first, so that a short terminal keeps the answers
+    print()
     for name, value in _in_words(answers).items():
         print(f"{name:<21}{value}")
     print_notes(["For shared fitness and proportionate selection.", "Extinction times are means, from an even split."])
-    print()
-    needed = answers.smallest_population or 0
-    graph = times_graph(model, max(20, population, needed if needed <= 10 * population else 0))
-    print_graph(graph, light=light, plain=plain)
 
 
 def _in_words(answers: "Forecast") -> dict[str, str]:

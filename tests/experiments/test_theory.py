@@ -68,7 +68,7 @@ def test_past_a_thousand_it_says_that_it_approximates(theory):
     answers = theory(2, 0.1, 1001, "--json")
     assert not answers["exact"]
     assert answers["log10_extinction_time"] == pytest.approx(-1001 * math.log10(9 / 13))
-    assert "approximate" in theory(2, 0.1, 1001).splitlines()[3]
+    assert "(approximate: exact times end at 1,000)" in theory(2, 0.1, 1001)
 
 
 @pytest.mark.parametrize(("ratio", "overlap", "generations"), [(2, 0.45, 500), (1, 1, 60), (2, 0.5, 5), (1, 0, 8)])
