@@ -55,6 +55,7 @@ class ComparisonScreen(FollowingScreen):
     DEFAULT_CSS = """
     ComparisonScreen {
         ResultsPanel { max-height: 50%; }
+        ResultsPanel.-maximized { min-height: 100%; max-height: 100%; }
         Grid { height: 1fr; grid-size: 3 1; grid-columns: 4fr 3fr 3fr; }
         &.-tall Grid { grid-size: 2 2; grid-columns: 1fr; }
         &.-tall OutcomePanel { row-span: 2; }
