@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test lint check
+.PHONY: install run test lint check bench schema
 
 install: .venv/installed
 
@@ -23,3 +23,9 @@ lint: install
 	$(BIN)/lint-imports
 
 check: test lint
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
+
+schema: install
+	$(BIN)/python -m niche_tui.session.schema > docs/session.schema.json

@@ -17,6 +17,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Rng = Words
 """One word of SplitMix64 state. numpy's generators cost more to hand to a kernel than a small population takes to
 select, and their streams may change between releases, which would stop stored sessions from resuming."""
+# Casts for use in kernels. An unsigned index spares numba its test for a negative one, and giving a kernel the same
+# type of integer at every call spares compiling it again.
+at: Callable[[Any], int] = cast(Any, np.uint64)
+signed: Callable[[Any], int] = cast(Any, np.int64)
 
 
 def kernel(function: Function) -> Function:
@@ -62,4 +66,4 @@ def count_bits(word: np.uint64) -> int:
     word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
     word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
     word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return int(np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56)))
+    return signed((word * np.uint64(0x0101010101010101)) >> np.uint64(56))

@@ -1,5 +1,6 @@
 """Options that several commands take, and the reading of their values."""
 
+import glob
 import math
 import sys
 from pathlib import Path
@@ -10,12 +11,31 @@ from typer import Argument, Option
 from niche_tui.errors import InputError
 from niche_tui.selection import TREATMENTS
 
-ProblemName = Annotated[str, Argument(metavar="[PROBLEM]", help="A bundled problem, a .toml file or a table.")]
+
+def problem_names(incomplete: str) -> list[str]:
+    """For the shell's completion: the bundled problems, and files."""
+    from niche_tui.spec.files import bundled
+
+    return [*bundled(), *glob.glob(glob.escape(incomplete) + "*")]  # noqa: PTH207 - keeps what was typed, such as ./
+
+
+def treatment_names() -> list[str]:
+    return list(TREATMENTS)
+
+
+ProblemName = Annotated[
+    str, Argument(metavar="PROBLEM", help="A bundled problem, a .toml file or a table.", autocompletion=problem_names)
+]
 Target = Annotated[str | None, Option(metavar="COLUMN", help="A table's column to predict, by name or number.")]
 Ignore = Annotated[list[str] | None, Option(metavar="COLUMN", help="A table's column to leave out. Repeatable.")]
 Test = Annotated[Path | None, Option(metavar="FILE", help="A table of held-out rows. By default, a seeded split.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The table's first row is data, not names.")]
-Treatment = Annotated[str | None, Option("-t", "--treatment", metavar="NAME", help=f"One of {', '.join(TREATMENTS)}.")]
+Treatment = Annotated[
+    str | None,
+    Option(
+        "-t", "--treatment", metavar="NAME", help=f"One of {', '.join(TREATMENTS)}.", autocompletion=treatment_names
+    ),
+]
 Population = Annotated[int | None, Option("-p", "--population", metavar="N", help="Number of individuals.")]
 Generations = Annotated[int | None, Option("-g", "--generations", metavar="N", help="The last generation.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Makes the run repeatable. Drawn and shown if not given.")]

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from niche_tui.cli import options
+from niche_tui.errors import InputError
 
 
 def resume(
@@ -23,11 +24,16 @@ def resume(
     """Extend a session, or branch from one of its generations, as a new session."""
     from niche_tui.cli.launch import launch
     from niche_tui.messages import Resume
+    from niche_tui.session.comparison.files import read_comparison
     from niche_tui.session.reading import read_session
     from niche_tui.session.resuming import resume_point
     from niche_tui.spec.settings import check_treatment
 
+    if read_comparison(file):
+        raise InputError(f"{file} is a comparison. Open it with replay, and press enter on a seed to run that.")
     parent = read_session(file)
     at, generations = resume_point(parent, at, generations)
-    order = Resume(str(file), at, treatment and check_treatment(treatment), generations, str(output) if output else None)
+    order = Resume(
+        str(file), at, treatment and check_treatment(treatment), generations, str(output) if output else None
+    )
     launch(order, parent, options.parse_speed(speed), headless=headless, json=json, light=light, plain=plain)

@@ -29,12 +29,21 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
             engine.close()
             engine.poll()
             with suppress(OSError):
-                for path in engine.saved:
-                    print(f"Session saved: {plain_text(str(path))}")
+                _print_saved(engine)
     if failure := app.failure or engine.failure:
         raise failure
     if app.return_code:
         raise Failure("The screen crashed; the cause is above.")
+
+
+def _print_saved(engine: EngineLink) -> None:
+    """Each path, and the last run's result: the screen has taken it away."""
+    from niche_tui.cli.printing import print_summary
+
+    for path in engine.saved[:-1]:
+        print(f"Also saved  {plain_text(str(path))}")
+    if last := engine.latest:
+        print_summary(last.header, last.summary(), last.path, as_json=False)
 
 
 def _watch(app: NicheApp, stop: threading.Event) -> None:

@@ -18,11 +18,11 @@ from niche_tui.spec.settings import settle
 
 class Evolution:
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.problem = problem
+        self.problem = problem.for_run(settings)
         self.settings = with_fixed_ramp(settings)
         self.generation = 0
         self._rng = seeded(settings.seed)
-        self.population: Population = resolve_name(POPULATIONS[problem.kind])(problem, self.settings, self._rng)
+        self.population: Population = resolve_name(POPULATIONS[problem.kind])(self.problem, self.settings, self._rng)
 
     def step(self) -> None:
         seen = self.population.seen

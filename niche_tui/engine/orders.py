@@ -14,6 +14,7 @@ from niche_tui.session.journal import Journal
 from niche_tui.session.paths import default_path, finished_path
 from niche_tui.session.reading import read_session
 from niche_tui.session.resuming import resume_point
+from niche_tui.spec.settings import header_for
 
 
 def open_run(order: Order) -> Generator[None, None, Run]:
@@ -25,7 +26,7 @@ def open_run(order: Order) -> Generator[None, None, Run]:
 
 def _start(order: Start) -> Run:
     evolution = evolution_from(order.header)
-    header = msgspec.structs.replace(order.header, settings=msgspec.to_builtins(evolution.settings))
+    header = header_for(evolution.problem, evolution.settings)
     return Run(evolution, _journal(order, header, evolution.settings.treatment), order.plan)
 
 

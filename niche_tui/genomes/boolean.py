@@ -3,10 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numpy import uint64 as at
 
 from niche_tui.arrays import Ints, Records, Words, pack
-from niche_tui.compiled import Rng, kernel
+from niche_tui.compiled import Rng, at, kernel
 from niche_tui.genomes.trees import TreePopulation
 from niche_tui.hits import Hits
 from niche_tui.spec.boolean import BooleanProblem

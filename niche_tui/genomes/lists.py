@@ -6,10 +6,9 @@ there each state's result is remembered, or 20 nested calls would allow exponent
 """
 
 import numpy as np
-from numpy import uint64 as at
 
 from niche_tui.arrays import Ints, Records, pack
-from niche_tui.compiled import Rng, kernel
+from niche_tui.compiled import Rng, at, kernel, signed
 from niche_tui.genomes.trees import TreePopulation
 from niche_tui.hits import Hits
 from niche_tui.spec.grammar import MAX_DEPTH
@@ -85,10 +84,10 @@ def _answer(
     for slot in range(len(memory)):
         memory[slot].owner = -1
     for i in range(len(roots)):
-        root = np.int64(nodes[at(roots[i])].source)
+        root = signed(nodes[at(roots[i])].source)
         for question in range(len(questions)):
             state = questions[question, 0]
-            outcome = np.int64(outcomes[at(root), at(state)])
+            outcome = signed(outcomes[at(root), at(state)])
             if outcome >= UNDECIDED:
                 known = memory[at(state)]
                 if known.owner != i:

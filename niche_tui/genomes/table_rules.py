@@ -20,7 +20,7 @@ LOOKS = 24  # how many conditions a growing rule compares for each one that it t
 
 class TablePopulation(RulePopulation):
     def __init__(self, problem: TableProblem, settings: TableSettings, rng: Rng) -> None:
-        super().__init__(problem.for_run(settings))
+        super().__init__(problem)
         self._settings, self._rng = settings, rng
         known = self.conditions
         sizes = np.bincount(known.classes)

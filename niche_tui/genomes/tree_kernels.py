@@ -6,10 +6,9 @@ for only nonterminals count.
 """
 
 import numpy as np
-from numpy import uint64 as at  # an unsigned index spares numba the test for a negative one
 
 from niche_tui.arrays import Ints, Records, Words
-from niche_tui.compiled import Rng, below, kernel, uniform
+from niche_tui.compiled import Rng, at, below, kernel, signed, uniform
 
 CROSSOVER_TRIES = 3
 # A production. A negative operator only passes its argument on; a negative argument is ~nonterminal.
@@ -55,14 +54,14 @@ def _grow(
             choices = options[at(depth - level), at(symbol)]
             stack[at(level), 0], stack[at(level), 1] = choices[at(1 + below(rng, choices[0]))], 0
         row = stack[at(level)]
-        arguments, done, symbol = rules[at(row[0])].arguments, np.int64(row[1]), -1
+        arguments, done, symbol = rules[at(row[0])].arguments, signed(row[1]), -1
         while done < 3 and arguments[at(done)] >= 0:
             row[at(2 + done)] = arguments[at(done)]
             done += 1
         if done < 3:
             row[1], symbol = done + 1, ~arguments[at(done)]
             continue
-        _make(nodes, rules, top, np.int64(row[0]), np.int64(row[2]), np.int64(row[3]), np.int64(row[4]))
+        _make(nodes, rules, top, signed(row[0]), signed(row[2]), signed(row[3]), signed(row[4]))
         if level == 0:
             return top
         level -= 1
@@ -91,7 +90,7 @@ def grow(
         order = orders[at(done)]
         depth = min(order.depth, options.shape[1] - 1)
         if depth and options[order.full, depth, order.symbol, 0]:
-            grown[done] = _grow(nodes, rules, options[order.full], top, np.int64(order.symbol), depth, rng, stack)
+            grown[done] = _grow(nodes, rules, options[order.full], top, signed(order.symbol), depth, rng, stack)
             top = max(top, grown[done] + 1)
             if grown[done] < 0 and order.symbol == 0:
                 continue  # a whole program cannot be left out, and most fit
@@ -102,7 +101,7 @@ def grow(
 @kernel
 def _aim(nodes: Records, walk: Records, root: int, counter: int, rng: Rng) -> None:
     """Set out for any one of the nodes that the counter counts."""
-    walk.node, walk.counter, walk.index = root, counter, below(rng, np.int32(nodes[at(root)].counts[at(counter)]))
+    walk.node, walk.counter, walk.index = root, counter, below(rng, signed(nodes[at(root)].counts[at(counter)]))
 
 
 @kernel
@@ -116,12 +115,12 @@ def _descend(nodes: Records, walks: Records, trails: Ints, walking: Ints, count:
         for place in range(count):
             i = at(walking[place])
             walk = walks[i]
-            node, counter, index = walk.node, walk.counter, np.int64(walk.index)
+            node, counter, index = walk.node, walk.counter, signed(walk.index)
             children = nodes[node].children
-            first = np.int64(nodes[children[0]].counts[counter])
-            second = np.int64(nodes[children[1]].counts[counter])
-            third = np.int64(nodes[children[2]].counts[counter])
-            past_first, past_second = np.int64(index >= first), np.int64(index >= first + second)
+            first = signed(nodes[children[0]].counts[counter])
+            second = signed(nodes[children[1]].counts[counter])
+            third = signed(nodes[children[2]].counts[counter])
+            past_first, past_second = signed(index >= first), signed(index >= first + second)
             trails[at(depth), i] = node * 4 + past_first + past_second
             walk.node, walk.depth = children[at(past_first + past_second)], depth
             walk.index = index - (first & -past_first) - (second & -past_second)
@@ -155,12 +154,12 @@ def choose_cuts(
     for _ in range(CROSSOVER_TRIES):
         for place in range(count):
             i = walking[place] = at(trying[place])
-            _aim(nodes, cuts[i], parents[i], np.int64(0), rng)
+            _aim(nodes, cuts[i], parents[i], signed(0), rng)
         _descend(nodes, cuts, trails[0], walking, count)
         for place in range(count):
             i = walking[place] = at(trying[place])
             orders[i].symbol = rules[nodes[at(trails[0, at(cuts[i].depth), i] >> 2)].rule].symbol
-            _aim(nodes, finds[i], parents[np.int64(i) - 1], 1 + orders[i].symbol, rng)
+            _aim(nodes, finds[i], parents[signed(i) - 1], 1 + orders[i].symbol, rng)
         _descend(nodes, finds, trails[1], walking, count)
         failed = 0
         for place in range(count):
@@ -183,15 +182,15 @@ def graft(
     A root stays as it is if it has no subtree, or would grow too big.
     """
     for i in range(len(roots)):
-        subtree, depth = np.int64(subtrees[i]), cuts[i].depth
+        subtree, depth = signed(subtrees[i]), cuts[i].depth
         kept = nodes[at(roots[i])].counts[0] - nodes[at(trails[at(depth), i] >> 2)].counts[0]
         if subtree < 0 or kept + nodes[at(subtree)].counts[0] > most_nodes:
             continue
         for level in range(depth - 1, -1, -1):
             old, slot = nodes[at(trails[at(level), i] >> 2)], trails[at(level), i] & 3
-            a, b, c = np.int64(old.children[0]), np.int64(old.children[1]), np.int64(old.children[2])
+            a, b, c = signed(old.children[0]), signed(old.children[1]), signed(old.children[2])
             a, b, c = subtree if slot == 0 else a, subtree if slot == 1 else b, subtree if slot == 2 else c
-            _make(nodes, rules, top, np.int64(old.rule), a, b, c)
+            _make(nodes, rules, top, signed(old.rule), a, b, c)
             subtree, top = top, top + 1
         roots[i] = subtree
     return top

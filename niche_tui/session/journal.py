@@ -4,9 +4,11 @@ import fcntl
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from io import BufferedRandom
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
+from weakref import WeakSet
 
 import msgspec
 
@@ -16,6 +18,16 @@ from niche_tui.session.paths import finished_path, journal_path, taken
 from niche_tui.session.tally import Tally
 
 _encode = msgspec.json.Encoder().encode
+_locked_files: WeakSet[BufferedRandom] = WeakSet()
+
+
+def _disown_locks() -> None:
+    """A forked child, such as a worker in a user's pool, would keep the lock after its parent had died."""
+    for file in _locked_files:
+        file.raw.close()
+
+
+os.register_at_fork(after_in_child=_disown_locks)
 
 
 class Journal:
@@ -99,7 +111,9 @@ def _reserve(wanted: Path, exact_name: bool) -> tuple[Path, BinaryIO]:
         with suppress(FileExistsError):
             file = journal_path(path).open("x+b")
             if not os.path.lexists(path):
-                fcntl.flock(file, fcntl.LOCK_EX)
+                with suppress(OSError):  # some network file systems have no locks
+                    fcntl.flock(file, fcntl.LOCK_EX)
+                _locked_files.add(file)
                 return path, file
             file.close()
             journal_path(path).unlink()

@@ -133,7 +133,7 @@ def _timeline(path: Path, session: Session) -> Timeline:
 def _is_locked(file: BinaryIO) -> bool:
     try:
         fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
+    except OSError:  # held; or there are no locks here, and the writer may well be alive
         return True
     fcntl.flock(file, fcntl.LOCK_UN)
     return False

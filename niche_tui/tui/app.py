@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from niche_tui.errors import Failure
@@ -56,11 +57,10 @@ class NicheApp(App[None]):
                 offered.setdefault(binding.action, (self.get_key_display(binding), binding.description))
         return offered
 
-    def tell(self, message: str, *, bad: bool = False) -> None:
+    def tell(self, message: str, *, bad: bool = False, seconds: float = 3) -> None:
         self.clear_notifications()
-        self.notify(
-            plain_text(message), severity="error" if bad else "information", markup=False, timeout=8 if bad else 3
-        )
+        severity: SeverityLevel = "error" if bad else "information"
+        self.notify(plain_text(message), severity=severity, markup=False, timeout=8 if bad else seconds)
 
     def give_up(self, failure: Failure) -> None:
         """Leave a screen that has nothing to show. If it is the only one, the shell gets the message."""

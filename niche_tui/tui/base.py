@@ -49,6 +49,10 @@ class BaseScreen(Screen[None]):
         """The most useful first."""
         return []
 
+    def guides(self) -> dict[str, str]:
+        """The help screen's sections, by title."""
+        return {panel.TITLE: panel.GUIDE for panel in self.query(Panel)}
+
     def compose(self) -> ComposeResult:
         yield HeadLine(self.facts)
         yield from self.panels()
@@ -95,5 +99,4 @@ class BaseScreen(Screen[None]):
     def action_help(self) -> None:
         from niche_tui.tui.dialogs.help import HelpScreen
 
-        guides = {panel.TITLE: panel.GUIDE for panel in self.query(Panel) if panel.GUIDE}
-        self.app.push_screen(HelpScreen(self.GUIDE, guides, list(self.niche_app.keys_of(self).values())))
+        self.app.push_screen(HelpScreen(self.GUIDE, self.guides(), list(self.niche_app.keys_of(self).values())))

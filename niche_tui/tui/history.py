@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from niche_tui.arrays import Floats
-from niche_tui.records import MAX_NICHES, Frame
+from niche_tui.records import MAX_NICHES, Frame, Niche
 from niche_tui.session.timeline import Timeline
 
 MOST_SAMPLES = 1024
@@ -47,6 +47,7 @@ class History:
         self._rows = np.empty(MOST_KEPT, fields)
         self._slots: dict[int, int] = {}
         self._numbers: dict[str, int] = {}
+        self._met: list[Niche] = []  # by number, as first met
         self._styles = {name: number for number, name in enumerate(species)} if len(species) <= MAX_NICHES else {}
 
     def sample(self, timeline: Timeline, low: int, high: int) -> Samples:
@@ -54,7 +55,7 @@ class History:
         stride, last = 1 << ((high - low) // MOST_SAMPLES).bit_length(), min(high, len(timeline) - 1)
         generations = [low, *range(low // stride * stride + stride, last, stride), last] if low <= last else []
         if len(self._slots) + len(generations) > MOST_KEPT:
-            self._slots.clear()
+            self._slots, self._numbers, self._met = {}, {}, []
         for generation in generations:
             if generation not in self._slots:
                 self._rows[len(self._slots)] = self._row(timeline[generation])
@@ -66,13 +67,32 @@ class History:
         listed = samples["niche"] == self._numbers.get(niche, -1)
         return np.where(listed.any(axis=1), samples[figure][np.arange(len(samples)), listed.argmax(axis=1)], np.nan)
 
-    def styles(self, niches: Sequence[str], palette_size: int) -> list[int]:
-        """A series number for each. A niche keeps the one it first gets: the least used among those beside it."""
-        for niche in niches:
+    def leading(self, samples: Samples, count: int) -> list[Niche]:
+        """The niches that have held most over these samples while the equilibrium had a place for them."""
+        favoured = samples["equilibrium"] > 0
+        numbers, places = np.unique(samples["niche"][favoured], return_inverse=True)
+        held = np.bincount(places, samples["share"][favoured], len(numbers))
+        return [self._met[int(number)] for number in numbers[np.argsort(-held, kind="stable")[:count]]]
+
+    def styles(self, niches: Sequence[str], palette_size: int, lines: int) -> list[int]:
+        """A series number for each: the least used among those beside it, and then for good.
+
+        The first `lines` are drawn as lines, so the later of two of those that would look alike gives way.
+        """
+        for place, niche in enumerate(niches):
+            if place < lines and self._styles.get(niche) in map(self._styles.get, niches[:place]):
+                self._styles.pop(niche)
             if niche not in self._styles:
                 used = Counter(self._styles[other] for other in niches if other in self._styles)
+                used.update(list(map(self._styles.__getitem__, niches[: min(place, lines)])) * MAX_NICHES)
                 self._styles[niche] = min(range(palette_size), key=used.__getitem__)
         return [self._styles[niche] for niche in niches]
+
+    def _number(self, niche: Niche) -> int:
+        if niche.id not in self._numbers:
+            self._numbers[niche.id] = len(self._met)
+            self._met.append(niche)
+        return self._numbers[niche.id]
 
     def _row(self, frame: Frame) -> tuple[object, ...]:
         niches, blank = frame.niches, [None] * (MAX_NICHES - len(frame.niches))
@@ -81,7 +101,7 @@ class History:
             frame.two_niches and frame.two_niches.sd,
             frame.cover,
             frame.equilibrium_cover,
-            [self._numbers.setdefault(niche.id, len(self._numbers)) for niche in niches] + blank,
+            [self._number(niche) for niche in niches] + blank,
             [niche.share for niche in niches] + blank,
             [niche.equilibrium for niche in niches] + blank,
             [niche.expected for niche in niches] + blank,

@@ -11,7 +11,7 @@ from niche_tui.tui.drawing.look import Palette
 def highlighted(line: str, palette: Palette) -> list[Span]:
     """Brackets recede, and operators and a rule's keywords stand out."""
     pieces = re.finditer(
-        r"(?P<bracket>[()]+)|(?P<operator>(?<=\()[^\s()]+|\b(?:IF|AND|THEN|ELSE)\b)|[^\s()]+|\s+", line
+        r"(?P<bracket>\(covers .*|[()]+)|(?P<operator>(?<=\()[^\s()]+|\b(?:IF|AND|THEN|ELSE)\b)|[^\s()]+|\s+", line
     )
     colours = {"bracket": palette.muted, "operator": palette.accent, None: palette.text}
     return [(piece[0], colours[piece.lastgroup]) for piece in pieces]

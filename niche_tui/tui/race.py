@@ -67,7 +67,8 @@ class RaceChart(TimePanel):
 class Standings(TimePanel):
     TITLE = "Standings"
     GUIDE = (
-        "Each run at the cursor: its best error, cover variance and effective niches, and what it has achieved. Whoever "
+        "Each run at the cursor: its best error, cover variance and effective niches, and what it has achieved. "
+        "Whoever "
         "solved first stands on top, with a ★; species stand by how long they all survived. A run that has ended "
         "keeps its last figures. Press a run's number to open it."
     )
@@ -114,7 +115,7 @@ class RaceScreen(TimedScreen):
         "so every difference comes from the treatment and from chance. One race is an anecdote: 'niche-tui compare' "
         "repeats it over many seeds."
     )
-    VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "-short"), (34, "-tall")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012 - Textual declares it per instance
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(str(number), f"open({number})", f"Open run {number} in the monitor")
         for number in range(1, MOST_RUNS + 1)

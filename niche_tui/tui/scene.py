@@ -4,11 +4,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from niche_tui.arrays import Floats
-from niche_tui.records import Event, Frame, Niche
+from niche_tui.records import MAX_NICHES, Event, Frame, Niche
 from niche_tui.session.timeline import Timeline
 from niche_tui.tui.drawing.look import Look
 from niche_tui.tui.history import History, Samples
 
+MOST_LINES = 8
 MILESTONE_GLYPHS = {"fitted": "◇", "solved": "◆", "extinct": "✕"}
 
 
@@ -49,6 +50,19 @@ class Scene:
     def follow(self, niche: str, figure: str = "share") -> Floats:
         return self.history.follow(self.samples, niche, figure)
 
+    @cached_property
+    def followed(self) -> list[Niche]:
+        """The niches that get a line: every species if they are few, or else those that lead anywhere in view.
+
+        Those that the present frame does not list are given with shares of 0.
+        """
+        if 0 < len(self.outline.species) <= MAX_NICHES:
+            return self.frame.niches
+        listed = {niche.id: niche for niche in self.frame.niches}
+        return [
+            listed.get(n.id, Niche(n.id, 0, 0, label=n.label)) for n in self.history.leading(self.samples, MOST_LINES)
+        ]
+
     def marks(self, look: Look) -> list[Mark]:
         """Each change of treatment or settings."""
         return [
@@ -61,9 +75,9 @@ class Scene:
 
     def niche_styles(self, look: Look) -> dict[str, int]:
         """Each listed niche's series number. Programs' niches are too fleeting for their own, and go by rank."""
-        ids = [niche.id for niche in self.frame.niches]
         by_rank = self.outline.individuals == "programs"
-        numbers = range(len(ids)) if by_rank else self.history.styles(ids, len(look.palette.series))
+        ids = list(dict.fromkeys(niche.id for niche in (*([] if by_rank else self.followed), *self.frame.niches)))
+        numbers = range(len(ids)) if by_rank else self.history.styles(ids, len(look.palette.series), len(self.followed))
         return dict(zip(ids, numbers, strict=True))
 
 

@@ -8,7 +8,7 @@ from niche_tui.tui.time_panel import Seeker
 
 GUIDE = (
     "The whole run, coloured and labelled by treatment. ● is the cursor, ┿ a change, ◇ fitted, ◆ solved and ✕ an "
-    "extinction; [ ] enclose what the charts show when zoomed. Click or drag on it, or on any chart, to move the cursor."
+    "extinction; [ ] enclose what the charts show when zoomed. Click or drag on it, or on any chart, to seek."
 )
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from running import record, stored
-from terminal import Terminal, gone
 
+from benchmarks.terminal import Terminal, gone
 from niche_tui.session.reading import read_session
 
 
@@ -21,7 +21,7 @@ def test_a_run_is_watched_steered_and_saved():
         terminal.type("q")
         assert terminal.exit_status() == 0 and terminal.restored()
     (path,) = Path("sessions").iterdir()
-    assert f"Session saved: {path}".encode() in terminal.output
+    assert f"Session     {path}".encode() in terminal.output
     assert [event["treatment"] for event in stored(path)["events"]] == ["raw"]
 
 
@@ -38,7 +38,7 @@ def test_every_ending_finishes_the_session_and_leaves_no_process(ending):
             terminal.process.send_signal(ending)
         assert terminal.exit_status() == 0
         assert gone(engine)
-        assert ending == "closed" or (terminal.restored() and b"Session saved: run.json" in terminal.output)
+        assert ending == "closed" or (terminal.restored() and b"Session     run.json" in terminal.output)
     assert [path.name for path in Path().iterdir()] == ["run.json"]
     assert stored("run.json")["summary"]["status"] == "stopped"
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,3 +138,19 @@ print("textual" in sys.modules, flush=True)
     result = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=False)
     assert (result.stdout, result.stderr) == ("False\n", "")
     assert (len(read_session(path)), read_session(path).status) == (1, status)
+
+
+def test_a_forked_child_does_not_make_a_dead_writer_look_live():
+    code = """
+import os, sys
+from niche_tui import Recorder
+Recorder("run.json").log([[1, 0]])
+if os.fork() == 0:
+    print("forked", flush=True)
+    sys.stdin.read()
+os._exit(0)
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        writer.stdout.readline()
+        writer.wait()
+        assert read_session(Path("run.json")).status == "interrupted"

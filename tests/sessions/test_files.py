@@ -11,6 +11,7 @@ from niche_tui.errors import Failure, InputError
 from niche_tui.records import Event
 from niche_tui.selection import TREATMENTS
 from niche_tui.session.reading import SessionReader, read_session
+from niche_tui.session.schema import schema
 from niche_tui.spec.files import bundled
 
 
@@ -158,3 +159,7 @@ def test_format_1_still_opens_whole():
 def test_the_samples_can_be_branched(sample):
     last = len(read_session(sample)) - 1
     assert len(read_session(resume(sample, generations=last + 1))) == last + 2
+
+
+def test_the_published_schema_is_current():
+    assert (ROOT / "docs/session.schema.json").read_text().strip() == schema(), "run: make schema"

@@ -17,7 +17,7 @@ LABEL_WIDTH = 16
 class DetailPanel(InspectorPanel):
     TITLE = "Detail"
     GUIDE = (
-        "Raw fitness is the weight of the cases that a niche gets right. Shared fitness splits each case's weight among "
+        "Raw fitness is the weight of the cases that a niche gets right. Shared fitness splits that weight among "
         "all who get it right. Both are on the full list of cases, and are also given against the population's mean: "
         "above 1, the niche would grow under that treatment. Select this panel to scroll a long program."
     )

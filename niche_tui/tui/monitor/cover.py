@@ -18,9 +18,18 @@ class CoverPanel(TimePanel):
         "that nobody gets right is lost, and the top line counts those."
     )
 
+    @property
+    def _stretched(self) -> bool:
+        """Each rule covers few cases by design, so their covers are small and would be flat on a straight scale."""
+        return self.scene.outline.individuals == "rules"
+
     def legend(self) -> list[list[Span]]:
         hidden = len(self.scene.outline.groups) - (self.size.height - 2)
-        items = ["now, equilibrium", *([f"{hidden} more: f fills"] if hidden > 0 else [])]
+        items = [
+            *["√ scale"] * self._stretched,
+            "now, equilibrium",
+            *([f"{hidden} more: f fills"] if hidden > 0 else []),
+        ]
         return [[(item, self.niche_app.look.palette.muted)] for item in reversed(items)]
 
     def draw_scene(self, canvas: Canvas) -> None:
@@ -29,6 +38,7 @@ class CoverPanel(TimePanel):
         height = canvas.height // max(len(names), 1)
         names = names if canvas.width >= 36 else _abbreviated(names)
         left = min(max(map(cell_len, names), default=0), canvas.width // 3 + 1) + 1
+        power = 0.5 if self._stretched else 1
         figures = 6 if height > 1 else 10
         for lane, name in enumerate(names):
             y = lane * height
@@ -36,9 +46,9 @@ class CoverPanel(TimePanel):
             area = Region(left, y, canvas.width - left - figures, height)
             plot = Plot(canvas, area, scene.view, (0, 8 / 7), self.now)
             canvas.write(left, y + height - 1, "▁" * plot.area.width, palette.surface if look.colour else palette.faint)
-            plot.shaded(scene.x, scene.samples["cover"][:, lane], look.heat)
+            plot.shaded(scene.x, scene.samples["cover"][:, lane] ** power, look.heat)
             if height > 3:
-                plot.line(scene.x, scene.samples["equilibrium_cover"][:, lane], palette.text, "dashed")
+                plot.line(scene.x, scene.samples["equilibrium_cover"][:, lane] ** power, palette.text, "dashed")
             self.mark_time(plot)
             row, (now, resting) = y + max(0, height - 2), (frame.cover[lane], frame.equilibrium_cover[lane])
             canvas.write(0, y + height - 1, name, palette.muted, left - 1)
@@ -58,5 +68,5 @@ def _figure(share: float | None) -> str:
 def _abbreviated(names: list[str]) -> list[str]:
     """Shorten a first word that all share: "address 0" becomes "addr 0"."""
     first = names[0].partition(" ")[0] + " " if names else ""
-    shared = len(first) > 5 and len(names) > 1 and all(name.startswith(first) for name in names)
+    shared = len(first) > 7 and len(names) > 1 and all(name.startswith(first) for name in names)
     return [f"{first[:4]} {name.removeprefix(first)}" for name in names] if shared else names

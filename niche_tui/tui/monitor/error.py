@@ -1,5 +1,7 @@
 """Best and mean error, and the best answer so far."""
 
+import re
+
 from textual.geometry import Region
 
 from niche_tui.text import counted, percent
@@ -23,10 +25,10 @@ class ErrorPanel(TimePanel):
     def draw_scene(self, canvas: Canvas) -> None:
         scene, palette = self.scene, canvas.palette
         lines = {"best": ("best_error", palette.good), "mean": ("mean_error", palette.series[3])}
-        top = min(1.0, round_top(scene.samples["best_error"], scene.samples["mean_error"], floor=0.1))
-        has_answer = bool(scene.timeline.tally.champions)
+        has_answer, rules = bool(scene.timeline.tally.champions), scene.outline.individuals == "rules"
         if canvas.height >= 18:
-            used = canvas.height * 3 // 5 if has_answer else canvas.height - 3
+            top = min(1.0, round_top(scene.samples["best_error"], scene.samples["mean_error"], floor=0.1))
+            used = (canvas.height * 2 // 5 if rules else canvas.height * 3 // 5) if has_answer else canvas.height - 3
             x, chart = 0, self.chart(canvas, top, y_format=as_percent, area=Region(0, 1, canvas.width, used - 1))
             self.trace_parent(chart, "best_error")
             for marker, (name, (figure, colour)) in enumerate(lines.items()):
@@ -35,14 +37,15 @@ class ErrorPanel(TimePanel):
                 x = canvas.write_spans(x, 0, [(f"{canvas.look.key(marker)} {name} ", colour), value]) + 3
             self.mark_time(chart)
         else:
-            height = max(1, canvas.height // 4 if has_answer else (canvas.height - 2) // 2)
+            height = max(1, canvas.height // (8 if rules else 4) if has_answer else (canvas.height - 2) // 2)
             for place, (name, (figure, colour)) in enumerate(lines.items()):
-                self._draw_sparkline(canvas, Region(0, place * height, canvas.width, height), name, figure, colour, top)
+                self._draw_sparkline(canvas, Region(0, place * height, canvas.width, height), name, figure, colour)
             used = 2 * height
         self._draw_answer(canvas, used + (canvas.height >= 12))
 
-    def _draw_sparkline(self, canvas: Canvas, area: Region, name: str, figure: str, colour: str, top: float) -> None:
+    def _draw_sparkline(self, canvas: Canvas, area: Region, name: str, figure: str, colour: str) -> None:
         scene, left = self.scene, 6 if area.height > 1 else 11
+        top = round_top(scene.samples[figure], *([scene.parent.samples[figure]] if scene.parent else []), floor=0.1)
         canvas.write(0, area.bottom - min(area.height, 2), name, canvas.palette.muted)
         canvas.write(left - 6, area.bottom - 1, percent(getattr(scene.frame, figure)), Ink(colour, bold=True))
         plot = Plot(canvas, Region(left, area.y, area.width - left, area.height), scene.view, (0, top), self.now)
@@ -65,13 +68,19 @@ class ErrorPanel(TimePanel):
         if champion.check_error is not None:
             facts.append(f"{'held out' if rules else 'check'} {percent(champion.check_error)}")
         needed = len(facts)
-        facts += [f"gen {generation:,}", *[counted(champion.size, "rule" if rules else "node")] * (champion.size > 0)]
+        facts += [
+            f"gen {generation:,}",
+            *[counted(champion.size, "condition" if rules else "node")] * (champion.size > 0),
+        ]
         while len(facts) > needed and len(" · ".join(facts)) > canvas.width:
             facts.pop()
         y = canvas.write_wrapped(
             y, (" · " if len(" · ".join(facts)) <= canvas.width else "\n").join(facts), palette.muted
         )
         room = canvas.height - y
-        lines = laid_out(champion.text, canvas.width) if len(champion.text) < canvas.width * room else []
-        for row, line in enumerate(lines if 0 < len(lines) <= room else wrapped(champion.text, canvas.width, room), y):
+        text = champion.text
+        if rules and len(laid_out(text, canvas.width)) > room:
+            text = re.sub(r"  \(covers .*", "", text)  # more of the rules matter more than their records
+        lines = laid_out(text, canvas.width) if len(text) < canvas.width * room else []
+        for row, line in enumerate(lines if 0 < len(lines) <= room else wrapped(text, canvas.width, room), y):
             canvas.write_spans(0, row, highlighted(line, palette))

@@ -16,7 +16,8 @@ RANKS = 8
 class NichesPanel(TimePanel):
     TITLE = "Niche proportions"
     GUIDE = (
-        "Species and rules get a line each. Its dashed line, and the ◂ at the edge, mark the equilibrium: the share at "
+        "Species and rules get a line each, which breaks off where a rule is too rare to be listed. "
+        "Its dashed line, and the ◂ at the edge, mark the equilibrium: the share at "
         "which sharing would hold it. The dotted line is the path that theory expects under the current treatment, "
         "from the last change. Two species under shared also get a band of two standard deviations, in which chance "
         "keeps them 95% of the time. Programs have hundreds of short-lived niches, so the eight largest of each "
@@ -52,12 +53,14 @@ class NichesPanel(TimePanel):
     def _lines(self, canvas: Canvas) -> Chart:
         scene, look, x = self.scene, canvas.look, self.scene.x
         styles = scene.niche_styles(look)
-        niches = scene.frame.niches if scene.outline.individuals == "species" else scene.frame.niches[:RANKS]
+        niches = scene.followed
         shares = {niche.id: scene.follow(niche.id) for niche in niches}
         resting = {niche.id: scene.follow(niche.id, "equilibrium") for niche in niches}
         traces = [(scene.parent.x, scene.parent.follow(niche.id)) for niche in niches] if scene.parent else []
-        top = min(1.0, round_top(*shares.values(), *resting.values(), *(y for _, y in traces), floor=0.1))
-        names = {niche.id: shorten(scene.niche_name(niche), canvas.width // 6) for niche in niches}
+        # A rule's equilibrium can spike for a generation, and would flatten the lines if it set the scale.
+        levels = np.array([niche.equilibrium for niche in niches])
+        top = min(1.0, round_top(*shares.values(), levels, *(y for _, y in traces), floor=0.1))
+        names = {niche.id: shorten(scene.niche_name(niche), canvas.width // 5) for niche in niches}
         longest = max(map(cell_len, names.values()), default=0)
         chart = self.chart(canvas, top, y_format=as_percent, margin=longest + (9 if canvas.width > 60 else 3))
 
@@ -79,7 +82,7 @@ class NichesPanel(TimePanel):
         labels = []
         for niche in niches:
             pointer = look.key(styles[niche.id], "◂")
-            value = f" {percent(niche.equilibrium)}" if canvas.width > 60 else ""
+            value = f" {percent(niche.equilibrium)}" if canvas.width > 60 and niche in scene.frame.niches else ""
             spans = [(f"{pointer} {names[niche.id]}", look.series(styles[niche.id])), (value, look.palette.muted)]
             labels.append(EdgeLabel(niche.equilibrium, spans))
         chart.label_edge(labels)

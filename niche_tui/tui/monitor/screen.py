@@ -14,6 +14,7 @@ from niche_tui.selection import TREATMENTS
 from niche_tui.session.resuming import branch_order
 from niche_tui.sources.engine_link import LiveFeed
 from niche_tui.sources.feeds import Feed
+from niche_tui.text import plain
 from niche_tui.tui import scrubber
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.drawing.canvas import Ink
@@ -32,9 +33,7 @@ class MonitorScreen(TimedScreen):
         "A population is judged on a list of cases. Individuals that get exactly the same cases right form a niche. "
         "Raw fitness rewards whoever gets most right, so one niche tends to take over. Sharing splits each case's "
         "reward among all who get it right, so a rare skill pays well and several niches can live side by side. "
-        "Switch the treatment with the number keys and watch what happens.\n\nThe timeline at the bottom: "
-        + scrubber.GUIDE[0].lower()
-        + scrubber.GUIDE[1:]
+        "Switch the treatment with the number keys and watch what happens."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
@@ -57,6 +56,7 @@ class MonitorScreen(TimedScreen):
         self._coming: LiveFeed | None = None  # a branch or restart, shown once it has a new frame
         self._pending: Values = {}
         self._reported: Failure | None = None
+        self.add_class(f"-{feed.timeline.header.outline.individuals}")
 
     @property
     def feed(self) -> Feed:
@@ -69,7 +69,13 @@ class MonitorScreen(TimedScreen):
     def foot(self) -> ComposeResult:
         yield scrubber.Scrubber()
 
+    def guides(self) -> dict[str, str]:
+        outline = self.feed.timeline.header.outline
+        return {plain(outline.name): plain(outline.description)} | super().guides() | {"Timeline": scrubber.GUIDE}
+
     def on_mount(self) -> None:
+        if "table" in (header := self.feed.timeline.header).problem:  # what was read must never pass unseen
+            self.niche_app.tell(header.outline.description, seconds=10)
         if not isinstance(self.feed, LiveFeed) and self.feed.timeline.header.outline.tunable:
             self.set_timer(0.5, lambda: self.niche_app.engine.send(Warm(self.feed.timeline.header)))
 

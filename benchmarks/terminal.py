@@ -1,4 +1,4 @@
-"""The real command in a pseudo-terminal, read through a terminal emulator."""
+"""The real command in a pseudo-terminal, read through a terminal emulator. The tests use it too."""
 
 import fcntl
 import os
@@ -6,23 +6,34 @@ import pty
 import select
 import struct
 import subprocess
+import sys
 import termios
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Self
 
 import psutil
 import pyte
-from running import COMMAND
+
+COMMAND = (sys.executable, "-m", "niche_tui")
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(100, 30), command=COMMAND, env=None):
-        self.master, self._slave = pty.openpty()
+    def __init__(
+        self,
+        *arguments: object,
+        size: tuple[int, int] = (100, 30),
+        command: Sequence[str] = COMMAND,
+        env: dict[str, str] | None = None,
+    ) -> None:
+        self._master, self._slave = pty.openpty()
         fcntl.ioctl(self._slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
         self._modes = termios.tcgetattr(self._slave)
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
-        self.output = b""
+        self._open = True
+        self.output = bytearray()
         self.process = subprocess.Popen(
             [*command, *map(str, arguments)],
             stdin=self._slave,
@@ -33,64 +44,64 @@ class Terminal:
             env=os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | (env or {}),
         )
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.process.kill()
         self.process.wait()
         self.hang_up()
 
     @property
-    def text(self):
+    def text(self) -> str:
         return "\n".join(self._screen.display)
 
-    def read(self, seconds=0.05, *, emulate=True):
-        if self.master is None:
+    def read(self, seconds: float = 0.05, *, emulate: bool = True) -> bool:
+        if not self._open:
             time.sleep(seconds)
-        elif select.select([self.master], [], [], seconds)[0]:
-            data = os.read(self.master, 1 << 20)
+        elif select.select([self._master], [], [], seconds)[0]:
+            data = os.read(self._master, 1 << 20)
             self.output += data
             if emulate:
                 self._stream.feed(data)
             return True
         return False
 
-    def until(self, wanted, *, emulate=True):
+    def until(self, wanted: str | Callable[[], object], *, emulate: bool = True) -> None:
         """Wait for some text, or for a condition. The limit only keeps a failure from hanging."""
         deadline = time.monotonic() + 45
         while not (wanted in self.text if isinstance(wanted, str) else wanted()):
             assert time.monotonic() < deadline, f"never saw {wanted!r} in\n{self.text}"
             self.read(0.01, emulate=emulate)
 
-    def type(self, keys):
-        os.write(self.master, keys.encode())
+    def type(self, keys: str) -> None:
+        os.write(self._master, keys.encode())
 
-    def engine(self):
+    def engine(self) -> psutil.Process:
         parent = psutil.Process(self.process.pid)
         self.until(parent.children)
         return parent.children()[0]
 
-    def hang_up(self):
-        if self.master is not None:
-            os.close(self.master)
+    def hang_up(self) -> None:
+        if self._open:
+            os.close(self._master)
             os.close(self._slave)
-            self.master = None
+            self._open = False
 
-    def exit_status(self):
+    def exit_status(self) -> int:
         self.until(lambda: self.process.poll() is not None)
         while self.read():
             pass
         return self.process.returncode
 
-    def restored(self):
+    def restored(self) -> bool:
         """Back on the ordinary screen, with the cursor shown, the mouse released and typing echoed."""
         last = self.output.rfind
         switches = [(b"?1049h", b"?1049l"), (b"?25l", b"?25h"), (b"?1003h", b"?1003l")]
         return all(last(on) < last(off) for on, off in switches) and termios.tcgetattr(self._slave) == self._modes
 
 
-def gone(process):
+def gone(process: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+        return bool(process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1)
     return True

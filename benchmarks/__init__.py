@@ -1,0 +1,1 @@
+"""`make bench`: the speed goals, measured through the commands that users call."""

@@ -1,0 +1,71 @@
+"""CPU time for each individual bred and judged, against the DEAP yardstick."""
+
+from functools import partial
+from itertools import count
+
+from benchmarks.deap_baseline import microseconds_per_individual
+from benchmarks.measuring import cost, interleaved, report
+
+POPULATIONS = {"mux6": 500, "mux11": 500, "member": 1000}
+
+
+def _compare(problem: str, treatment: str, runs: int) -> float:
+    """Start-up is taken out by subtracting the same command with one run."""
+    command = f"compare {problem} -t {treatment} -g 100 --full --jobs 1 --json --runs"
+    return (cost(f"{command} {runs + 1}").cpu - cost(f"{command} 1").cpu) * 1e6 / (runs * 101 * POPULATIONS[problem])
+
+
+def _recorded(problem: str, seeds: "count[int]") -> float:
+    """Early generations, whose equilibria are the hard ones: a long run would be mostly solved frames."""
+    total = 0.0
+    for _ in range(8):
+        command = f"run {problem} --headless --seed {next(seeds)} -g"
+        total += (
+            cost(f"{command} {(generations := {'mux6': 100, 'mux11': 400}[problem])}").cpu - cost(f"{command} 1").cpu
+        )
+    return total * 1e6 / (8 * (generations - 1) * POPULATIONS[problem])
+
+
+def run() -> None:
+    cost("run member --switch 1:lexicase -g 30"), cost("run mux11 --switch 1:lexicase -g 30")  # compile
+    trials = {
+        "deap mux6": partial(microseconds_per_individual, 2),
+        "mux6": partial(_compare, "mux6", "shared", 300),
+        "mux6 lexicase": partial(_compare, "mux6", "lexicase", 150),
+        "member": partial(_compare, "member", "shared", 40),
+        "deap mux11": partial(microseconds_per_individual, 3),
+        "mux11": partial(_compare, "mux11", "shared", 200),
+        "mux11 lexicase": partial(_compare, "mux11", "lexicase", 100),
+    }
+    time = interleaved(trials, 5)
+    time |= interleaved({f"{name} recorded": partial(_recorded, name, count()) for name in ("mux6", "mux11")}, 3)
+    for name, goal, recorded_goal in (("mux6", 100, 15), ("mux11", 75, 5)):
+        deap, ours, lexicase, recorded = (
+            time[key] for key in (f"deap {name}", name, f"{name} lexicase", f"{name} recorded")
+        )
+        report(f"DEAP yardstick, `{name}`", f"{deap:.1f} µs")
+        report(
+            f"`compare --full`, `{name}`, `shared`", f"{ours:.3f} µs, {deap / ours:.0f} times as fast", f"{goal} times"
+        )
+        report("the same under `lexicase`", f"{lexicase:.2f} µs, {lexicase / ours:.1f} times the cost", "2.5 times")
+        report(
+            f"`run --headless`, `{name}`",
+            f"{recorded:.1f} µs, {deap / recorded:.0f} times as fast",
+            f"{recorded_goal} times",
+        )
+    report(
+        "`compare --full`, `member`",
+        f"{time['member']:.2f} µs, {time['member'] / time['mux6']:.1f} times `mux6`",
+        "6 times",
+    )
+    slow = microseconds_per_individual(2, lexicase=True, generations=20)
+    report(
+        "DEAP's `selLexicase`, `mux6`, 20 generations",
+        f"{slow:,.0f} µs, {slow / time['mux6 lexicase']:,.0f} times ours",
+    )
+
+    def wall(jobs: int) -> float:
+        return cost(f"compare mux11 -t shared -g 100 --full --json --runs 800 --jobs {jobs}").wall
+
+    walls = interleaved({jobs: partial(wall, jobs) for jobs in (1, 2)}, 3)
+    report("`compare` on two cores, start-up included", f"{walls[1] / walls[2]:.2f} times one core", "1.8 times")

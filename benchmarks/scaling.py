@@ -1,0 +1,86 @@
+"""How cost grows with the job, and a sweep of every problem, treatment and other way in."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measuring import cost, report
+from niche_tui.selection import TREATMENTS
+from niche_tui.spec.files import bundled
+
+LOGGING = """
+import sys, numpy as np
+from niche_tui import Recorder
+size, cases, generations = map(int, sys.argv[1:])
+rng = np.random.default_rng(1)
+pool = rng.random((size, cases)) < rng.random(cases)
+with Recorder("sessions/outside.json") as recorder:
+    for _ in range(generations):
+        recorder.log(pool[rng.integers(size, size=size)])
+"""
+
+
+def _parity(inputs: int) -> str:
+    names = [f"x{number}" for number in range(inputs)]
+    grammar = f"B = ['T', 'and B B', 'or B B', 'nand B B', 'nor B B']\nT = {names}"
+    text = f"kind = 'boolean'\ninputs = {names}\ntarget = 'xor {' '.join(names)}'\n[grammar]\n{grammar}"
+    Path(f"parity{inputs}.toml").write_text(text)
+    return f"parity{inputs}.toml"
+
+
+def _table(rows: int) -> str:
+    """Six categories and six numbers, three of which decide the class, with 5% of the labels wrong."""
+    rng = np.random.default_rng(rows)
+    kinds, sizes = rng.choice(list("abcd"), (rows, 6)), rng.normal(size=(rows, 6)).round(2)
+    label = ((kinds[:, 0] == "a") | (sizes[:, 0] > 0.5) & (kinds[:, 1] != "b")) ^ (rng.random(rows) < 0.05)
+    header = ",".join([*(f"column{number}" for number in range(12)), "class"])
+    np.savetxt(
+        f"table{rows}.csv",
+        np.column_stack([kinds, sizes, np.where(label, "yes", "no")]),
+        "%s",
+        ",",
+        header=header,
+        comments="",
+    )
+    return f"table{rows}.csv"
+
+
+def run() -> None:
+    for problem in bundled():
+        cost(f"run {problem} -g 30 --switch 1:lexicase --switch 2:explicit")  # compile
+    base = cost("run mux11 -p 20 -g 1")
+    report("start-up, left out of the ratios below", f"{base.cpu:.1f} s, {base.megabytes:.0f} MB")
+    for what, small, large in [
+        ("population 2,000 to 20,000", "mux11 -g 200 -p 2000", "mux11 -g 200 -p 20000"),
+        ("the same under `lexicase`", "mux11 -g 100 -t lexicase -p 2000", "mux11 -g 100 -t lexicase -p 20000"),
+        ("the same under `explicit`", "mux11 -g 30 -t explicit -p 2000", "mux11 -g 30 -t explicit -p 20000"),
+        ("species, 100,000 to 1,000,000", "five-niche -p 100000", "five-niche -p 1000000"),
+        ("cases 1,024 to 8,192 (parity)", f"{_parity(10)} -g 300", f"{_parity(13)} -g 300"),
+        ("rows 10,000 to 100,000", _table(10_000), _table(100_000)),
+        ("generations 5,000 to 50,000", "mux6 -g 5000", "mux6 -g 50000"),
+    ]:
+        a, b = (cost(f"run {arguments} --seed 11") for arguments in (small, large))
+        times = f"{a.cpu:.1f} to {b.cpu:.1f} s, {(b.cpu - base.cpu) / (a.cpu - base.cpu):.1f} times"
+        report(what, f"{times}; {a.megabytes:.0f} to {b.megabytes:.0f} MB", "12 times")
+    for arguments in ("mux11 -p 100000 -g 20", f"{_parity(16)} -g 20", "mux11 -p 20 -g 2000"):
+        spent = cost(f"run {arguments} --seed 11")
+        report(f"`run {arguments}`", f"{spent.cpu:.1f} s, {spent.megabytes:.0f} MB")
+    for problem in bundled():
+        seconds = [cost(f"run {problem} -t {treatment} --seed 11").cpu for treatment in TREATMENTS]
+        report(f"`run {problem}`, each treatment", f"{min(seconds):.1f} to {max(seconds):.1f} s")
+    for size, cases, generations in ((20, 20, 2000), (500, 200, 200), (20_000, 1000, 10)):
+        busy, idle = (cost(f"{size} {cases} {n}", [sys.executable, "-c", LOGGING]).cpu for n in (generations + 1, 1))
+        report(f"`Recorder.log`, {size:,} by {cases:,}", f"{(busy - idle) / generations * 1000:.1f} ms")
+    cost("run mux6 -g 20000 -o exported.json")
+    for arguments in (
+        "export exported.json -o exported.csv",
+        "export exported.json -o exported.png",
+        "resume exported.json -g 20001",
+        "theory -p 1000",
+        "reproduce horn",
+    ):
+        report(
+            f"`{arguments.replace('exported', 'x')}`" + ", 20,000 frames" * ("json" in arguments),
+            f"{cost(arguments).cpu:.1f} s",
+        )
