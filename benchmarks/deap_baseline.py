@@ -12,7 +12,7 @@ from deap import base, creator, gp, tools
 
 POPULATION = 500
 MAX_HEIGHT = 9
-ARITIES = {"if_": 3, "and_": 2, "or_": 2, "not_": 1}
+ARITIES = {"and_": 2, "or_": 2, "not_": 1, "if_": 3}
 
 
 class Multiplexer:

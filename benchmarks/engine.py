@@ -9,6 +9,10 @@ from benchmarks.measuring import cost, interleaved, report
 POPULATIONS = {"mux6": 500, "mux11": 500, "member": 1000}
 
 
+def _yardstick(address_bits: int) -> float:
+    return (microseconds_per_individual(address_bits, seed=1) + microseconds_per_individual(address_bits, seed=2)) / 2
+
+
 def _compare(problem: str, treatment: str, runs: int) -> float:
     """Start-up is taken out by subtracting the same command with one run."""
     command = f"compare {problem} -t {treatment} -g 100 --full --jobs 1 --json --runs"
@@ -29,11 +33,11 @@ def _recorded(problem: str, seeds: "count[int]") -> float:
 def run() -> None:
     cost("run member --switch 1:lexicase -g 30"), cost("run mux11 --switch 1:lexicase -g 30")  # compile
     trials = {
-        "deap mux6": partial(microseconds_per_individual, 2),
+        "deap mux6": partial(_yardstick, 2),
         "mux6": partial(_compare, "mux6", "shared", 300),
         "mux6 lexicase": partial(_compare, "mux6", "lexicase", 150),
         "member": partial(_compare, "member", "shared", 40),
-        "deap mux11": partial(microseconds_per_individual, 3),
+        "deap mux11": partial(_yardstick, 3),
         "mux11": partial(_compare, "mux11", "shared", 200),
         "mux11 lexicase": partial(_compare, "mux11", "lexicase", 100),
     }

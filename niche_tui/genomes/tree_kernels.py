@@ -17,7 +17,7 @@ RULE = np.dtype([("symbol", "i4"), ("operator", "i4"), ("arguments", "i4", 3)], 
 ORDER = np.dtype([("symbol", "i4"), ("depth", "i4"), ("full", "i4")], align=True)
 # A walk down a tree, to the `index`th of the nodes that `counter` counts. Its trail gets each node on the way,
 # times 4, plus the child that leads on.
-WALK = np.dtype([("node", "u4"), ("counter", "u4"), ("index", "i4"), ("depth", "i4")], align=True)
+WALK = np.dtype([("node", "u4"), ("counter", "u4"), ("index", "i4"), ("depth", "i2"), ("going", "i2")], align=True)
 
 
 def node_type(symbols: int) -> np.dtype[np.void]:
@@ -124,11 +124,11 @@ def _descend(nodes: Records, walks: Records, trails: Ints, walking: Ints, count:
             trails[at(depth), i] = node * 4 + past_first + past_second
             walk.node, walk.depth = children[at(past_first + past_second)], depth
             walk.index = index - (first & -past_first) - (second & -past_second)
-            walking[place] |= -np.int32(index >= first + second + third)
+            walk.going = index < first + second + third
         going = 0
         for place in range(count):
-            walking[at(going)] = walking[place]
-            going += walking[place] >= 0
+            i = walking[at(going)] = at(walking[place])
+            going += walks[i].going
         count, depth = going, depth + 1
 
 
@@ -183,14 +183,14 @@ def graft(
     """
     for i in range(len(roots)):
         subtree, depth = signed(subtrees[i]), cuts[i].depth
-        kept = nodes[at(roots[i])].counts[0] - nodes[at(trails[at(depth), i] >> 2)].counts[0]
-        if subtree < 0 or kept + nodes[at(subtree)].counts[0] > most_nodes:
+        kept = signed(nodes[at(roots[i])].counts[0]) - signed(nodes[at(trails[at(depth), i] >> 2)].counts[0])
+        if subtree < 0 or kept + signed(nodes[at(subtree)].counts[0]) > most_nodes:
             continue
         for level in range(depth - 1, -1, -1):
-            old, slot = nodes[at(trails[at(level), i] >> 2)], trails[at(level), i] & 3
-            a, b, c = signed(old.children[0]), signed(old.children[1]), signed(old.children[2])
-            a, b, c = subtree if slot == 0 else a, subtree if slot == 1 else b, subtree if slot == 2 else c
-            _make(nodes, rules, top, signed(old.rule), a, b, c)
+            old, new = nodes[at(trails[at(level), i] >> 2)], nodes[at(top)].children
+            new[0], new[1], new[2] = old.children[0], old.children[1], old.children[2]
+            new[at(trails[at(level), i] & 3)] = subtree
+            _make(nodes, rules, top, signed(old.rule), signed(new[0]), signed(new[1]), signed(new[2]))
             subtree, top = top, top + 1
         roots[i] = subtree
     return top

@@ -1,6 +1,7 @@
 """Grammars as data: from the productions in a problem file to the tables that the tree kernels read."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,7 @@ class Grammar:
         self._arities = arities
         self.productions = [self._parse(symbol, text) for symbol in self.symbols for text in productions[symbol]]
         self.least_depth = self._least_depths()
+        self.mean_sizes = cache(self._mean_sizes)
 
     def _parse(self, symbol: str, text: str) -> Production:
         place = f"grammar.{symbol}"
@@ -90,7 +92,7 @@ class Grammar:
             table[1].append([[n for n in fits if fits[n] == most] for fits, most in zip(fitting, reach, strict=True)])
         return table
 
-    def mean_sizes(self, deepest: int) -> Floats:
+    def _mean_sizes(self, deepest: int) -> Floats:
         """`[full, depth]`: the expected number of nodes in a new tree."""
         sizes = np.zeros((2, deepest + 1, len(self.symbols)))
         for full, by_depth in enumerate(self.options(deepest)):
