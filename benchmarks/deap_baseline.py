@@ -33,7 +33,7 @@ class Multiplexer:
         """A bit for each case that the program gets wrong."""
         values: list[int] = []
         columns, everything = self.columns, self.everything
-        for node in tree[::-1]:
+        for node in reversed(tree):
             if not (arity := node.arity):
                 values.append(columns[node.name])
             elif arity == 1:
@@ -51,16 +51,17 @@ class Multiplexer:
 
 
 def _fits(tree: Any) -> bool:
-    """Counts the arguments still owed at each level, which is quicker than DEAP's `height`."""
-    owed = [1]
+    """Quicker than DEAP's `height`. The last two bits of `owed` count the arguments still owed at the deepest level."""
+    owed, too_deep = 1, 4**MAX_HEIGHT
     for node in tree:
-        while not owed[-1]:
-            owed.pop()
-        owed[-1] -= 1
-        if node.arity:
-            if len(owed) > MAX_HEIGHT:
+        if arity := node.arity:
+            if owed >= too_deep:
                 return False
-            owed.append(node.arity)
+            owed = owed * 4 + arity
+        else:
+            owed -= 1
+            while owed and not owed & 3:
+                owed = (owed >> 2) - 1
     return True
 
 

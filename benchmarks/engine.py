@@ -62,9 +62,9 @@ def run() -> None:
         f"{time['member']:.2f} µs, {time['member'] / time['mux6']:.1f} times `mux6`",
         "6 times",
     )
-    slow = microseconds_per_individual(2, lexicase=True, generations=20)
+    slow = microseconds_per_individual(2, lexicase=True, generations=3)
     report(
-        "DEAP's `selLexicase`, `mux6`, 20 generations",
+        "DEAP's `selLexicase`, `mux6`, 3 generations",
         f"{slow:,.0f} µs, {slow / time['mux6 lexicase']:,.0f} times ours",
     )
 

@@ -49,10 +49,7 @@ def _start(sign: bytes, *arguments: object, cold: bool = False, **options: Any) 
         started = time.perf_counter()
         with Terminal(*arguments, size=SIZE, env={"NUMBA_CACHE_DIR": empty} if cold else {}, **options) as terminal:
             terminal.until(lambda: sign in terminal.output, emulate=False)
-            waited = time.perf_counter() - started
-            terminal.process.terminate()
-            terminal.exit_status()
-            return waited
+            return time.perf_counter() - started
 
 
 def _starts() -> None:
@@ -101,22 +98,19 @@ def _live() -> None:
         _idle(terminal, 10)
         used = sum(sum(process.cpu_times()[:2]) for process in processes) - before
         report("paused, screen and engine together", f"{used / 10:.1%} of a core", "2%")
-        terminal.type("q")
-        terminal.exit_status()
 
 
 def _branch() -> None:
     with Terminal("replay", "short.json", size=SIZE) as terminal:
         _idle(terminal, 3)
-        _wait(terminal, "n", b"paused")
-        while b"300" not in terminal.output.partition(b"gen ")[2][:80]:
-            _wait(terminal, "n", b"gen ")
+        terminal.type("\x1b[H" + "\x1b[6~" * 7 + "\x1b[C" * 20)  # Home, seven leaps of 40, and 20 steps
+        _idle(terminal, 1)
         _wait(terminal, "b", b"Branch at generation 300")
         report("branch at generation 300 of `mux11`", f"{_wait(terminal, '4', b'branched at 300'):.2f} s", "1 s")
         _idle(terminal, 0.5)
         report("inspect there", f"{_wait(terminal, 'i', b'raw fitness'):.2f} s")
         _wait(terminal, "i", PAINTED)
-        report("race from there", f"{_wait(terminal, 'v', b'explicit   '):.2f} s")
+        report("race from there", f"{_wait(terminal, 'v', '5 ━ explicit'.encode()):.2f} s")
 
 
 def _long_session() -> None:

@@ -48,9 +48,11 @@ class Terminal:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.hang_up()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(10)
         self.process.kill()
         self.process.wait()
-        self.hang_up()
 
     @property
     def text(self) -> str:

@@ -1,5 +1,6 @@
 """The `niche-tui` command."""
 
+import gc
 import os
 import sys
 
@@ -25,6 +26,7 @@ def main() -> None:
     # Our matrices are small: BLAS threads would only fight each other and the worker processes.
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[name] = "1"
+    gc.set_threshold(50_000)  # the default spends a tenth of the start-up on collections that find nothing
     try:
         app(prog_name="niche-tui")
     except Failure as failure:
