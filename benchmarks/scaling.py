@@ -1,11 +1,10 @@
 """How cost grows with the job, and a sweep of every problem, treatment and other way in."""
 
+import random
 import sys
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks.measuring import cost, report
+from benchmarks.measuring import Cost, cost, report
 from niche_tui.selection import TREATMENTS
 from niche_tui.spec.files import bundled
 
@@ -31,36 +30,36 @@ def _parity(inputs: int) -> str:
 
 def _table(rows: int) -> str:
     """Six categories and six numbers, three of which decide the class, with 5% of the labels wrong."""
-    rng = np.random.default_rng(rows)
-    kinds, sizes = rng.choice(list("abcd"), (rows, 6)), rng.normal(size=(rows, 6)).round(2)
-    label = ((kinds[:, 0] == "a") | (sizes[:, 0] > 0.5) & (kinds[:, 1] != "b")) ^ (rng.random(rows) < 0.05)
-    header = ",".join([*(f"column{number}" for number in range(12)), "class"])
-    np.savetxt(
-        f"table{rows}.csv",
-        np.column_stack([kinds, sizes, np.where(label, "yes", "no")]),
-        "%s",
-        ",",
-        header=header,
-        comments="",
-    )
+    rng = random.Random(rows)
+    with Path(f"table{rows}.csv").open("w") as file:  # a row at a time: children inherit this process's peak memory
+        print(*(f"column{number}" for number in range(12)), "class", sep=",", file=file)
+        for _ in range(rows):
+            kinds, sizes = rng.choices("abcd", k=6), [round(rng.gauss(), 2) for _ in range(6)]
+            label = (kinds[0] == "a" or (sizes[0] > 0.5 and kinds[1] != "b")) != (rng.random() < 0.05)
+            print(*kinds, *sizes, "yes" if label else "no", sep=",", file=file)
     return f"table{rows}.csv"
+
+
+def _best(arguments: str) -> Cost:
+    """The least of three, for runs so short that noise would swamp them."""
+    return min(cost(arguments) for _ in range(3))
 
 
 def run() -> None:
     for problem in bundled():
         cost(f"run {problem} -g 30 --switch 1:lexicase --switch 2:explicit")  # compile
-    base = cost("run mux11 -p 20 -g 1")
+    base = _best("run mux11 -p 20 -g 1")
     report("start-up, left out of the ratios below", f"{base.cpu:.1f} s, {base.megabytes:.0f} MB")
     for what, small, large in [
-        ("population 2,000 to 20,000", "mux11 -g 200 -p 2000", "mux11 -g 200 -p 20000"),
-        ("the same under `lexicase`", "mux11 -g 100 -t lexicase -p 2000", "mux11 -g 100 -t lexicase -p 20000"),
+        ("population 2,000 to 20,000", "mux11 -g 300 -p 2000", "mux11 -g 300 -p 20000"),
+        ("the same under `lexicase`", "mux11 -g 200 -t lexicase -p 2000", "mux11 -g 200 -t lexicase -p 20000"),
         ("the same under `explicit`", "mux11 -g 30 -t explicit -p 2000", "mux11 -g 30 -t explicit -p 20000"),
         ("species, 100,000 to 1,000,000", "five-niche -p 100000", "five-niche -p 1000000"),
         ("cases 1,024 to 8,192 (parity)", f"{_parity(10)} -g 300", f"{_parity(13)} -g 300"),
         ("rows 10,000 to 100,000", _table(10_000), _table(100_000)),
         ("generations 5,000 to 50,000", "mux6 -g 5000", "mux6 -g 50000"),
     ]:
-        a, b = (cost(f"run {arguments} --seed 11") for arguments in (small, large))
+        a, b = _best(f"run {small} --seed 11"), cost(f"run {large} --seed 11")
         times = f"{a.cpu:.1f} to {b.cpu:.1f} s, {(b.cpu - base.cpu) / (a.cpu - base.cpu):.1f} times"
         report(what, f"{times}; {a.megabytes:.0f} to {b.megabytes:.0f} MB", "12 times")
     for arguments in ("mux11 -p 100000 -g 20", f"{_parity(16)} -g 20", "mux11 -p 20 -g 2000"):

@@ -64,7 +64,7 @@ def check_export(path: Path) -> str:
         raise InputError(f"{path} already exists, and is never overwritten. Choose another name.")
     check_output(path)
     if ending != ".csv" and not find_spec("matplotlib"):
-        raise Failure("A figure needs matplotlib. Install it with: pip install 'niche-tui[figures]'")
+        raise Failure("A figure needs matplotlib. Install it with: pip install matplotlib")
     return ending
 
 

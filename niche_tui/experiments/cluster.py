@@ -19,7 +19,7 @@ class ClusterPool(Pool):
         try:
             import distributed
         except ImportError:
-            raise Failure("--scheduler needs Dask. Install it with: pip install 'niche-tui[cluster]'") from None
+            raise Failure("--scheduler needs Dask. Install it with: pip install distributed") from None
         logging.disable()  # Dask's loggers, each with a handler of its own, would write over the screen
         self._address = address
         try:

@@ -2,7 +2,7 @@
 
 POPULATIONS = {
     "species": "niche_tui.genomes.species:SpeciesPopulation",
-    "boolean": "niche_tui.genomes.boolean:BooleanPopulation",
-    "lists": "niche_tui.genomes.lists:ListsPopulation",
-    "rules": "niche_tui.genomes.rule_forms:rule_population",
+    "boolean": "niche_tui.genomes.programs.boolean:BooleanPopulation",
+    "lists": "niche_tui.genomes.programs.lists:ListsPopulation",
+    "rules": "niche_tui.genomes.rules.forms:rule_population",
 }

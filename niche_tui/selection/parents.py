@@ -7,7 +7,7 @@ from types import ModuleType
 import numpy as np
 
 from niche_tui.arrays import Floats, Ints
-from niche_tui.compiled import Rng, below, kernel, uniform
+from niche_tui.compiled import Rng, at, below, kernel, uniform
 from niche_tui.hits import Hits
 from niche_tui.records import Settings
 
@@ -32,7 +32,7 @@ def choose_parents(hits: Hits, count: int, settings: Settings, generation: int, 
     elif settings.selection == "tournament":
         _tournaments(scores, settings.tournament_size, rng, parents)
     else:
-        _roulette(np.cumsum(scores if scores.any() else scores + 1), rng, parents)
+        _roulette(np.cumsum(scores if scores.any() else scores + 1), np.empty(len(scores), np.int32), rng, parents)
     return parents
 
 
@@ -42,19 +42,24 @@ def _tournaments(scores: Floats, size: int, rng: Rng, parents: Ints) -> None:
         winner, best = 0, -np.inf
         for _ in range(size):
             rival = below(rng, len(scores))
-            score = scores[np.uint64(rival)]
+            score = scores[at(rival)]
             winner = rival if score > best else winner
             best = max(best, score)
         parents[parent] = winner
 
 
 @kernel
-def _roulette(running_total: Floats, rng: Rng, parents: Ints) -> None:
+def _roulette(running_total: Floats, guide: Ints, rng: Rng, parents: Ints) -> None:
+    """`guide[k]` is where the `k`th equal part of the wheel starts, so a spin is a step or two from its winner."""
+    parts, last, total = len(guide), len(running_total) - 1, running_total[-1]
+    winner = 0
+    for part in range(parts):
+        while winner < last and running_total[at(winner)] <= part / parts * total:
+            winner += 1
+        guide[part] = winner
     for parent in range(len(parents)):
-        point = uniform(rng) * running_total[-1]
-        low, span = 0, len(running_total)
-        while span > 1:
-            half = span >> 1
-            low += half * (running_total[np.uint64(low + half - 1)] <= point)
-            span -= half
-        parents[parent] = low
+        spin = uniform(rng)
+        winner = guide[at(spin * parts)]
+        while winner < last and running_total[at(winner)] <= spin * total:
+            winner += 1
+        parents[parent] = winner

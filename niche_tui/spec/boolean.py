@@ -12,7 +12,7 @@ from niche_tui.spec.expression import ARITIES
 from niche_tui.spec.function import CONSTANTS, BooleanFunction, Group
 from niche_tui.spec.problem import Case, Name
 from niche_tui.spec.programs import ProgramProblem
-from niche_tui.spec.truth_tables import with_truth_table
+from niche_tui.spec.tables.truth import with_truth_table
 
 
 class BooleanProblem(ProgramProblem, kw_only=True):

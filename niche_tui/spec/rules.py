@@ -13,12 +13,12 @@ from niche_tui.arrays import Ints
 from niche_tui.errors import InputError
 from niche_tui.records import MAX_GROUPS, Count, Outline, Settings, Share
 from niche_tui.spec.checking import checked
-from niche_tui.spec.columns import Column, Table
 from niche_tui.spec.function import MAX_INPUTS, BooleanFunction, Group
 from niche_tui.spec.problem import Case, Name, Problem
-from niche_tui.spec.splitting import shuffled, split_rows
-from niche_tui.spec.tables import read_table
-from niche_tui.spec.truth_tables import with_truth_table
+from niche_tui.spec.tables.columns import Column, Table
+from niche_tui.spec.tables.reading import read_table
+from niche_tui.spec.tables.splitting import shuffled, split_rows
+from niche_tui.spec.tables.truth import with_truth_table
 from niche_tui.text import counted
 
 WATCHED = 2048

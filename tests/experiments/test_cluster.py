@@ -55,4 +55,4 @@ def test_an_unreachable_or_silent_scheduler_is_named(command, monkeypatch, liste
 
 def test_without_dask_it_says_how_to_install_it(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install 'niche-tui[cluster]'" in command("compare", "mux6", "--scheduler", "unused")[2]
+    assert "pip install distributed" in command("compare", "mux6", "--scheduler", "unused")[2]

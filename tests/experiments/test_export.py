@@ -68,7 +68,7 @@ def test_a_comparison_becomes_a_figure(command, stored, name, signature):
 
 def test_without_matplotlib_it_says_how_to_install_it(command, stored, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    assert "pip install 'niche-tui[figures]'" in command("export", stored, "-o", "out.svg")[2]
+    assert "pip install matplotlib" in command("export", stored, "-o", "out.svg")[2]
     assert command("export", stored, "-o", "out.csv")[0] == 0
 
 

@@ -8,11 +8,11 @@ import pytest
 
 from niche_tui.arrays import pack, unpack
 from niche_tui.compiled import seeded
-from niche_tui.genomes import rule_kernels
-from niche_tui.genomes.conditions import Conditions
-from niche_tui.genomes.rule_kernels import CLASS, FIRST, MOST_CONDITIONS, SIZE
-from niche_tui.genomes.rule_sets import Prices, greedy_cover
-from niche_tui.spec.columns import Column, Table
+from niche_tui.genomes.rules import kernels
+from niche_tui.genomes.rules.conditions import Conditions
+from niche_tui.genomes.rules.kernels import CLASS, FIRST, MOST_CONDITIONS, SIZE
+from niche_tui.genomes.rules.sets import Prices, greedy_cover
+from niche_tui.spec.tables.columns import Column, Table
 
 ROWS = 150
 RELATIONS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">": operator.gt}
@@ -57,7 +57,7 @@ def random_rules(known, count=60):
 
 def test_matching(table, known):
     rules, matches, counts = random_rules(known), np.empty((60, 3), np.uint64), np.empty((60, 2), np.int64)
-    rule_kernels.match_all(rules, known.truth, known.of_class, known.everyone, matches, counts)
+    kernels.match_all(rules, known.truth, known.of_class, known.everyone, matches, counts)
     for rule, rows, count in zip(rules, unpack(matches, 192), counts.tolist(), strict=True):
         expected, strays = matched(table, known, conditions(rule)), wrong(table, known, rule[CLASS], conditions(rule))
         assert set(np.flatnonzero(rows)) == expected
@@ -66,7 +66,7 @@ def test_matching(table, known):
 
 def test_trimming_leaves_only_conditions_that_keep_out_a_wrong_row(table, known):
     before, after = random_rules(known), random_rules(known)
-    rule_kernels.trim(after, np.arange(60), known.truth, known.of_class, known.everyone, np.empty(3, np.uint64))
+    kernels.trim(after, np.arange(60), known.truth, known.of_class, known.everyone, np.empty(3, np.uint64))
     assert after[:, SIZE].sum() < before[:, SIZE].sum()
     for old, new in zip(before, after, strict=True):
         kept, strays = conditions(new), wrong(table, known, old[CLASS], conditions(old))
@@ -78,7 +78,7 @@ def test_a_seeded_rule_covers_its_example_precisely(table, known):
     rules, sets = random_rules(known), (known.truth, known.of_class, known.everyone, known.starts)
     for row in np.flatnonzero(~np.isnan(table.values).any(axis=0))[:20]:
         arguments = np.array([0]), np.array([row]), known.classes, 0.9, 200, *sets, seeded(row), np.empty(3, np.uint64)
-        rule_kernels.seed(rules, *arguments)
+        kernels.seed(rules, *arguments)
         rows = matched(table, known, conditions(rules[0]))
         assert row in rows
         assert len(wrong(table, known, table.classes[row], conditions(rules[0]))) <= 0.1 * len(rows)
@@ -89,8 +89,8 @@ def test_crossover_only_mixes_and_mutation_changes_one_condition(known):
     parents[:, CLASS], parents[:, SIZE], parents[:, FIRST : FIRST + 2] = 0, 2, [[0, 9], [0, 20]]
     parents = parents.repeat(200, axis=0)
     crossed, mutated = parents.copy(), parents.copy()
-    rule_kernels.vary(parents, crossed, known.starts, 1.0, 0.0, seeded(0))
-    rule_kernels.vary(parents, mutated, known.starts, 0.0, 1.0, seeded(0))
+    kernels.vary(parents, crossed, known.starts, 1.0, 0.0, seeded(0))
+    kernels.vary(parents, mutated, known.starts, 0.0, 1.0, seeded(0))
     assert {tuple(sorted(conditions(child))) for child in crossed} == {(0,), (0, 9), (0, 20), (0, 9, 20)}
     assert set(mutated[:, SIZE]) == {1, 2, 3}
     for parent, child in zip(parents, mutated, strict=True):
@@ -103,7 +103,7 @@ def test_crossover_only_mixes_and_mutation_changes_one_condition(known):
 def test_ternary_variation_keeps_the_number_of_wildcards(inputs, specified):
     rules, rng, seen = np.zeros((50, FIRST + MOST_CONDITIONS), np.int64), seeded(0), set()
     for _ in range(20):
-        rule_kernels.vary_ternary(rules.copy(), rules, inputs, specified, 0.8, 0.3, rng)
+        kernels.vary_ternary(rules.copy(), rules, inputs, specified, 0.8, 0.3, rng)
         assert all(len({c // 2 for c in conditions(rule)}) == rule[SIZE] == specified for rule in rules)
         seen |= {c for rule in rules for c in conditions(rule)}
     assert seen == set(range(2 * inputs))

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from niche_tui.errors import InputError
 from niche_tui.spec import sheets
-from niche_tui.spec.cells import numbers_in
-from niche_tui.spec.tables import read_table
+from niche_tui.spec.tables.cells import numbers_in
+from niche_tui.spec.tables.reading import read_table
 
 COLOURS = ["red", "green", "blue"]
 ROWS = [[COLOURS[i % 3], f"{i * 250 - 499.5}", "yes" if i % 4 else "no"] for i in range(24)]

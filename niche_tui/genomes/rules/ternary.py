@@ -4,9 +4,9 @@ import numpy as np
 
 from niche_tui.arrays import Ints
 from niche_tui.compiled import Rng
-from niche_tui.genomes.rule_kernels import CLASS, FIRST, SIZE, vary_ternary
-from niche_tui.genomes.rule_sets import Prices
-from niche_tui.genomes.rules import RulePopulation
+from niche_tui.genomes.rules.kernels import CLASS, FIRST, SIZE, vary_ternary
+from niche_tui.genomes.rules.population import RulePopulation
+from niche_tui.genomes.rules.sets import Prices
 from niche_tui.spec.rules import TernaryProblem, TernarySettings
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from niche_tui.arrays import Ints, Records, Words, pack
 from niche_tui.compiled import Rng, at, kernel
-from niche_tui.genomes.trees import TreePopulation
+from niche_tui.genomes.programs.trees import TreePopulation
 from niche_tui.hits import Hits
 from niche_tui.spec.boolean import BooleanProblem
 from niche_tui.spec.expression import ARITIES, GATES

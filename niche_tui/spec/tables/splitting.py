@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from niche_tui.arrays import Ints
-from niche_tui.spec.columns import Table
+from niche_tui.spec.tables.columns import Table
 
 
 def shuffled(count: int, seed: int) -> Ints:

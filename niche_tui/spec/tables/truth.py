@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct
 
 from niche_tui.errors import InputError
-from niche_tui.spec.cells import folded, numbers_in
 from niche_tui.spec.checking import checked
 from niche_tui.spec.function import check_inputs
 from niche_tui.spec.problem import Name
-from niche_tui.spec.sheets import Sheet, read_sheet
+from niche_tui.spec.tables.cells import folded, numbers_in
+from niche_tui.spec.tables.sheets import Sheet, read_sheet
 
 WORDS = {word: bit for bit, words in enumerate(("0 false f no n", "1 true t yes y")) for word in words.split()}
 

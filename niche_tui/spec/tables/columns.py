@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 
 from niche_tui.arrays import Floats, Ints
 from niche_tui.errors import InputError
-from niche_tui.spec.cells import number_text
-from niche_tui.spec.sheets import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from niche_tui.spec.tables.cells import number_text
+from niche_tui.spec.tables.sheets import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 
 MAX_CLASSES = 500
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from niche_tui.arrays import Bools, Ints, unpack
 from niche_tui.compiled import Rng
-from niche_tui.genomes import rule_kernels
-from niche_tui.genomes.rule_kernels import CLASS
-from niche_tui.genomes.rule_sets import Prices
-from niche_tui.genomes.rules import RulePopulation
+from niche_tui.genomes.rules import kernels
+from niche_tui.genomes.rules.kernels import CLASS
+from niche_tui.genomes.rules.population import RulePopulation
+from niche_tui.genomes.rules.sets import Prices
 from niche_tui.selection.parents import choose_parents
 from niche_tui.spec.rules import TableProblem, TableSettings
 
@@ -49,11 +49,11 @@ class TablePopulation(RulePopulation):
     def _breed(self, parents: Ints, settings: TableSettings) -> None:
         stock = self.rules[parents]
         children = stock.copy()
-        rule_kernels.vary(stock, children, self.conditions.starts, settings.crossover, settings.mutation, self._rng)
+        kernels.vary(stock, children, self.conditions.starts, settings.crossover, settings.mutation, self._rng)
         uncovered = np.flatnonzero(~unpack(np.bitwise_or.reduce(self.seen.rows[parents]), self.seen.cases))
         if len(uncovered):
             drawn = np.empty(len(children), bool)
-            rule_kernels.draw(self._rng, settings.reseeding, drawn)
+            kernels.draw(self._rng, settings.reseeding, drawn)
             self._seed(children, np.flatnonzero(drawn), uncovered, LOOKS)
         self._trim(children, np.flatnonzero((children != stock).any(axis=1)))
 
@@ -61,13 +61,11 @@ class TablePopulation(RulePopulation):
         known = self.conditions
         sets = known.truth, known.of_class, known.everyone
         scratch = np.empty_like(known.everyone)
-        rule_kernels.seed(
-            rules, chosen, rows, known.classes, self.precision, looks, *sets, known.starts, self._rng, scratch
-        )
+        kernels.seed(rules, chosen, rows, known.classes, self.precision, looks, *sets, known.starts, self._rng, scratch)
 
     def _trim(self, rules: Ints, new: Ints) -> None:
         known = self.conditions
-        rule_kernels.trim(rules, new, known.truth, known.of_class, known.everyone, np.empty_like(known.everyone))
+        kernels.trim(rules, new, known.truth, known.of_class, known.everyone, np.empty_like(known.everyone))
         self.adopt(rules)
 
     def earners(self, right: Ints, wrong: Ints) -> Bools:

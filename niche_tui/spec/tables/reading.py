@@ -10,7 +10,7 @@ import numpy as np
 
 from niche_tui.arrays import Floats
 from niche_tui.errors import InputError
-from niche_tui.spec.cells import (
+from niche_tui.spec.tables.cells import (
     decimal_mark,
     folded,
     is_missing,
@@ -21,8 +21,8 @@ from niche_tui.spec.cells import (
     spellings,
     without_unit,
 )
-from niche_tui.spec.columns import MAX_CLASSES, Column, Table
-from niche_tui.spec.sheets import Sheet, read_sheet
+from niche_tui.spec.tables.columns import MAX_CLASSES, Column, Table
+from niche_tui.spec.tables.sheets import Sheet, read_sheet
 from niche_tui.text import counted
 
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|idx|row|no\.?|nr\.?|#|unnamed: 0)|.*[a-z]I[dD]")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from niche_tui.arrays import Ints, Records, Words
 from niche_tui.compiled import Rng, below, kernel
 from niche_tui.genomes.population import Population, Verdict
-from niche_tui.genomes.tree_kernels import ORDER, RULE, WALK, choose_cuts, compact, graft, grow, node_type
+from niche_tui.genomes.programs.kernels import ORDER, RULE, WALK, choose_cuts, compact, graft, grow, node_type
 from niche_tui.hits import Hits
 from niche_tui.records import Champion, Frame
 from niche_tui.spec.grammar import MAX_NODES, Grammar

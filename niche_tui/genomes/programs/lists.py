@@ -9,7 +9,7 @@ import numpy as np
 
 from niche_tui.arrays import Ints, Records, pack
 from niche_tui.compiled import Rng, at, kernel, signed
-from niche_tui.genomes.trees import TreePopulation
+from niche_tui.genomes.programs.trees import TreePopulation
 from niche_tui.hits import Hits
 from niche_tui.spec.grammar import MAX_DEPTH
 from niche_tui.spec.lists import SIGNATURES, ListsProblem

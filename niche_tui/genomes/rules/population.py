@@ -5,11 +5,11 @@ import numpy as np
 from niche_tui.analysis.frames import shortened
 from niche_tui.analysis.niches import members_of
 from niche_tui.arrays import Bools, Ints
-from niche_tui.genomes import rule_kernels
-from niche_tui.genomes.conditions import Conditions
 from niche_tui.genomes.population import Population, Verdict
-from niche_tui.genomes.rule_kernels import CLASS, FIRST, MOST_CONDITIONS, SIZE
-from niche_tui.genomes.rule_sets import Prices, RuleSet, greedy_cover
+from niche_tui.genomes.rules import kernels
+from niche_tui.genomes.rules.conditions import Conditions
+from niche_tui.genomes.rules.kernels import CLASS, FIRST, MOST_CONDITIONS, SIZE
+from niche_tui.genomes.rules.sets import Prices, RuleSet, greedy_cover
 from niche_tui.hits import Hits
 from niche_tui.records import Champion, Frame
 from niche_tui.spec.rules import RuleProblem
@@ -45,7 +45,7 @@ class RulePopulation(Population):
         self._answer: RuleSet | None = None
         self._matches = np.empty((len(rules), len(known.everyone)), np.uint64)
         counts = np.empty((len(rules), 2), np.int64)
-        rule_kernels.match_all(rules, known.truth, known.of_class, known.everyone, self._matches, counts)
+        kernels.match_all(rules, known.truth, known.of_class, known.everyone, self._matches, counts)
         self._earning = self.earners(counts[:, 0], counts[:, 1])
         rows = self._matches & known.of_class[rules[:, CLASS]]
         rows[~self._earning] = 0
@@ -88,10 +88,10 @@ class RulePopulation(Population):
             return None
         lines, left = [], known.everyone
         for member in answer.members:
-            counts = rule_kernels.tally(self._matches[member], left, known.of_class[self.rules[member, CLASS]])
+            counts = kernels.tally(self._matches[member], left, known.of_class[self.rules[member, CLASS]])
             lines.append(self.describe(member) + _record(*counts))
             left = left & ~self._matches[member]
-        counts = rule_kernels.tally(left, left, known.of_class[answer.default])
+        counts = kernels.tally(left, left, known.of_class[answer.default])
         lines.append(f"{'ELSE' if lines else 'ALWAYS'} {self._verdict(answer.default)}{_record(*counts)}")
         return Champion("\n".join(lines), answer.errors / rows, answer.size, self._held_out_error(answer))
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from niche_tui.errors import InputError, unknown
-from niche_tui.spec.cells import decimal_mark, folded, is_missing, is_number, listed
+from niche_tui.spec.tables.cells import decimal_mark, folded, is_missing, is_number, listed
 from niche_tui.text import counted
 
 MAX_BYTES = 100_000_000

@@ -3,9 +3,9 @@
 from typing import Any
 
 from niche_tui.compiled import Rng
-from niche_tui.genomes.rules import RulePopulation
-from niche_tui.genomes.table_rules import TablePopulation
-from niche_tui.genomes.ternary import TernaryPopulation
+from niche_tui.genomes.rules.population import RulePopulation
+from niche_tui.genomes.rules.table import TablePopulation
+from niche_tui.genomes.rules.ternary import TernaryPopulation
 from niche_tui.spec.rules import TableProblem, TernaryProblem
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from niche_tui.arrays import Bools, Floats, Ints, Words, pack
-from niche_tui.spec.columns import Table
+from niche_tui.spec.tables.columns import Table
 
 MOST_VALUES = 64  # of one column that conditions may mention
 FEW_NUMBERS = 8  # so few may well be codes, and are also tested for equality

@@ -1,0 +1,1 @@
+"""Programs, as derivation trees of a grammar."""
