@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from niche_tui.errors import InputError
-from niche_tui.spec import sheets
+from niche_tui.spec.tables import sheets
 from niche_tui.spec.tables.cells import numbers_in
 from niche_tui.spec.tables.reading import read_table
 
