@@ -61,5 +61,5 @@ class Scrubber(Seeker):
             canvas.write(x, 0, MILESTONE_GLYPHS[kind], colour)
             label = f"{species} {kind} at {generation:,}".strip()
             superseded = kind == "fitted" and timeline.summary().solved_at == generation
-            if not superseded and free <= (x := min(x, canvas.width - len(label) - 1)):
-                free = canvas.write(x, 1, label, colour) + 1
+            if not superseded and free <= (x := min(max(x, min(free, x + 20)), canvas.width - len(label) - 1)):
+                free = canvas.write(x, 1, label, colour) + 2

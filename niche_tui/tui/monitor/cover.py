@@ -39,7 +39,8 @@ class CoverPanel(TimePanel):
         names = names if canvas.width >= 36 else _abbreviated(names)
         left = min(max(map(cell_len, names), default=0), canvas.width // 3 + 1) + 1
         power = 0.5 if self._stretched else 1
-        figures = 6 if height > 1 else 10
+        stacked = height > 2 and canvas.width < 50
+        figures = 6 if stacked else 10
         for lane, name in enumerate(names):
             y = lane * height
             # The range runs past 1 so that a full lane leaves a gap below the next.
@@ -50,10 +51,10 @@ class CoverPanel(TimePanel):
             if height > 3:
                 plot.line(scene.x, scene.samples["equilibrium_cover"][:, lane] ** power, palette.text, "dashed")
             self.mark_time(plot)
-            row, (now, resting) = y + max(0, height - 2), (frame.cover[lane], frame.equilibrium_cover[lane])
+            row, (now, resting) = y + height - 1 - stacked, (frame.cover[lane], frame.equilibrium_cover[lane])
             canvas.write(0, y + height - 1, name, palette.muted, left - 1)
             canvas.write_right(
-                canvas.width - (5 if height == 1 else 0), row, _figure(now), Ink(palette.text, bold=True)
+                canvas.width - (0 if stacked else 5), row, _figure(now), Ink(palette.text, bold=True)
             )
             canvas.write_right(canvas.width, y + height - 1, _figure(resting), palette.muted)
 

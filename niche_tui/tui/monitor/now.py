@@ -32,6 +32,8 @@ class NowPanel(TimePanel):
         notes = self._notes(canvas, canvas.height - min(len(frame.niches), 8) - 2)
         rows = canvas.height - len(notes) - bool(notes)
         pitch = 2 if rows >= min(19, 2 * len(frame.niches) + 1) else 1
+        if scene.outline.individuals == "species" and rows >= 3 * len(frame.niches):
+            pitch = 3
         places = (rows + pitch - 1) // pitch
         everyone = frame.niche_count <= sum(niche.share > 0 for niche in frame.niches) and len(frame.niches) <= places
         niches = frame.niches if everyone else _most_telling(frame, places - 1)
@@ -53,6 +55,10 @@ class NowPanel(TimePanel):
                 canvas.write(0, y, canvas.look.key(style), colour)
             canvas.write(indent, y, name, palette.text if by_rank else colour, left - indent - 1)
             self._draw_bar(canvas, left, y, niche, scale, colour)
+            if pitch == 3:
+                expected = "" if niche.expected is None else f" · {percent(niche.expected)} expected"
+                members = round(niche.share * frame.population)
+                canvas.write(left, y + 1, f"{members:,} of {frame.population:,}{expected}", palette.muted)
         if not everyone:
             y, others = len(niches) * pitch, frame.niche_count - sum(niche.share > 0 for niche in niches)
             canvas.write(0, y, f"{others:,} others", palette.muted)

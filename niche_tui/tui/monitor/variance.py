@@ -24,7 +24,8 @@ class VariancePanel(TimePanel):
         palette = self.niche_app.look.palette
         if not len(self.scene.timeline) or self._roomy:
             return []
-        return [[(f"{_niches(self.scene.frame.effective_niches)} effective niches", palette.muted)]]
+        words = "effective niches" if self.size.width >= 28 else "eff. niches"
+        return [[(f"{_niches(self.scene.frame.effective_niches)} {words}", palette.muted)]]
 
     @property
     def _roomy(self) -> bool:
