@@ -39,18 +39,17 @@ def export(
     as_table = check_export(output) == ".csv"
     if table and not as_table:
         raise InputError("--table chooses what goes into a .csv file, and a figure shows all its panels.")
-    if comparison := read_comparison(file):
-        tables, count = tidy.of_comparison(comparison), comparison.done
+    if (comparison := read_comparison(file)) and comparison.done:
+        tables = tidy.of_comparison(comparison)
         title = f"{comparison.outline.name}: {results.progress(comparison)}, {results.seed_span(comparison)}"
         graphs = partial(curves.graphs, comparison)
-    else:
-        timeline = read_session(file)
-        tables, count = tidy.of_session(timeline), len(timeline)
+    elif not comparison and len(timeline := read_session(file)):
+        tables = tidy.of_session(timeline)
         title, graphs = session_graphs.title(timeline), partial(session_graphs.graphs, timeline)
+    else:
+        raise InputError(f"{file} holds no results yet.")
     if (name := (table or next(iter(tables))).lower()) not in tables:
         raise unknown("table", name, tables)
-    if not count:
-        raise InputError(f"{file} holds no results yet.")
     write_export(output, title, [] if as_table else graphs(), tables[name])
 
 

@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from niche_tui import Recorder
+
 HOSTILE = r"""
 kind = "species"
 name = "=HYPERLINK(\"x\") $\\frac{ <b>"
@@ -87,3 +89,9 @@ def test_bad_input_is_refused_and_nothing_is_written(command, stored, arguments,
     status, _, err = command("export", stored, *arguments)
     assert (status, cause in err) == (2, True)
     assert [path.read_text() for path in Path().iterdir()] == ["precious"]
+
+
+def test_a_session_with_no_frame_yet_is_refused(command):
+    with Recorder("run.json"):
+        status, _, err = command("export", "run.json", "-o", "out.csv")
+    assert (status, "no results yet" in err) == (2, True)
