@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from niche_tui.analysis.frames import measure, shortened
 from niche_tui.analysis.niches import Niches
-from niche_tui.errors import InputError
+from niche_tui.errors import Failure, InputError
 from niche_tui.hits import Hits
 from niche_tui.recorder.cases import Cases, Sample
 from niche_tui.recorder.deap_stats import DeapStats
@@ -82,7 +82,12 @@ class Recorder:
         sample = self._cases.sample(matrix.shape[1], case_ids)
         order = np.argsort(sample.cases, kind="stable")  # so that a niche keeps its id when the columns are shuffled
         ordered = Hits.of(matrix if case_ids is None else matrix[:, order])
-        self._journal.add_frame(self._measure(ordered, Sample(sample.cases[order], sample.whole), labels))
+        frame = self._measure(ordered, Sample(sample.cases[order], sample.whole), labels)
+        try:
+            self._journal.add_frame(frame)
+        except Failure:
+            self._writer = None  # the journal has closed itself, and is left as it stands
+            raise
         self._generation += 1
 
     def stats(

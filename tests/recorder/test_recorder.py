@@ -154,3 +154,20 @@ os._exit(0)
         writer.stdout.readline()
         writer.wait()
         assert read_session(Path("run.json")).status == "interrupted"
+
+
+def test_a_full_disk_is_reported_once_and_the_run_so_far_is_kept(tmp_path):
+    script = """
+import resource, sys
+from niche_tui import Recorder
+with Recorder(sys.argv[1]) as recorder:
+    recorder.log([[1, 0]])
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+    for _ in range(100):
+        recorder.log([[1, 0]])
+"""
+    command = [sys.executable, "-c", script, tmp_path / "full" / "run.json"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert "The run so far is in" in result.stderr.splitlines()[-1]
+    (journal,) = (tmp_path / "full").iterdir()
+    assert len(read_session(journal)) > 1
