@@ -89,5 +89,7 @@ class ListsProblem(ProgramProblem, kw_only=True):
         return Case(f"x={case.x} y=[{' '.join(map(str, case.y))}]", str(case.answer).lower())
 
     def named_groups(self) -> Mapping[str, Ints]:
-        names = np.array([case.group or "" for case in self.cases])
-        return {str(name) or "other": np.flatnonzero(names == name) for name in dict.fromkeys(names) if any(names)}
+        if not any(case.group for case in self.cases):
+            return {}
+        names = np.array([case.group or "other" for case in self.cases])
+        return {str(name): np.flatnonzero(names == name) for name in dict.fromkeys(names)}

@@ -160,3 +160,10 @@ def test_any_value_anywhere_gives_a_problem_that_runs_or_a_message():
         Evolution(problem, settings).step()
         ran += 1
     assert 20 < ran < 300
+
+
+def test_cases_without_a_group_join_one_called_other():
+    contents = msgspec.to_builtins(load_problem("member"))
+    case = {"x": 1, "y": [], "answer": False}
+    problem = problem_from(contents | {"cases": [case | {"group": "other"}, case]})
+    assert {name: cases.tolist() for name, cases in problem.lanes().items()} == {"other": [0, 1]}

@@ -152,6 +152,11 @@ def test_short_codes_keep_their_letter_case(read):
     assert (table.columns[0].categories, table.target.categories) == (["AA", "Aa", "aa"], ["0", "1"])
 
 
+def test_classes_that_are_merged_as_equal_numbers_are_reported(read):
+    assert "one class: '1.1' and '1.10'" in read("a,class\n" + "x,1.1\ny,1.10\nz,2.0\n" * 3).account
+    assert "one class" not in read("a,class\n" + "x,1.1\nz,2.0\n" * 3).account
+
+
 @pytest.mark.parametrize(
     ("separator", "other", "value"), [("\t", "0.5", 1234), ("\t", "0,5", 1.234), (";", "5", 1.234)]
 )

@@ -144,7 +144,10 @@ class _ColumnReader:
     def classes(self, index: int, cells: Sequence[str]) -> Column:
         name, tested = self._names[index], self._tested(index)
         same = {cell: number_text(value) for cell, value in numbers_in({*cells, *tested}, ".").items()}
-        if same.keys() >= set(cells):  # 1 and 1.0 are one class
+        if same.keys() >= set(cells):  # 1 and 1.0 are one class, but codes such as 1.1 and 1.10 may not be
+            ordered = sorted(same, key=lambda cell: (same[cell], cell))
+            if merged := [f"'{a}' and '{b}'" for a, b in pairwise(ordered) if same[a] == same[b]]:
+                self._notes.append(f"In {name}, equal numbers are one class: {listed(merged, 2)}")
             cells, tested = [same[cell] for cell in cells], [same.get(cell, cell) for cell in tested]
         if (count := max(len(set(cells)), len(set(tested)))) > MAX_CLASSES:
             raise InputError(
