@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from niche_tui.cli import options
 from niche_tui.cli.workers import Jobs, Scheduler, open_pool, wait_for
@@ -16,13 +16,19 @@ if TYPE_CHECKING:
 
 Treatments = Annotated[
     list[str] | None,
-    Option("-t", "--treatment", metavar="NAME", help="Repeatable; the first is the baseline. Default: raw and shared."),
+    Option(
+        "-t",
+        "--treatment",
+        metavar="NAME",
+        help="Repeatable; the first is the baseline. Default: raw and shared.",
+        autocompletion=options.treatment_names,
+    ),
 ]
 Populations = Annotated[list[int] | None, Option("-p", "--population", metavar="N", help="Repeatable.")]
 
 
 def compare(
-    problem: Annotated[str, Argument(metavar="PROBLEM", help="A bundled problem, a .toml file or a table.")],
+    problem: options.ProblemName,
     treatments: Treatments = None,
     populations: Populations = None,
     runs: Annotated[int, Option(metavar="N", help="Seeds for each treatment and population.")] = 30,
