@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from io import BufferedRandom
-from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 from weakref import WeakSet
@@ -14,7 +13,7 @@ import msgspec
 
 from niche_tui.errors import Failure, InputError
 from niche_tui.records import Event, Frame, Header, Line, Status, Summary
-from niche_tui.session.paths import finished_path, journal_path, taken
+from niche_tui.session.paths import finished_path, journal_path, names_to_try, taken
 from niche_tui.session.tally import Tally
 
 _encode = msgspec.json.Encoder().encode
@@ -105,9 +104,7 @@ class Journal:
 
 def _reserve(wanted: Path, exact_name: bool) -> tuple[Path, BinaryIO]:
     """Creating the journal claims both names. A finished run drops its journal last, so the order here is safe."""
-    wanted.parent.mkdir(parents=True, exist_ok=True)
-    for attempt in count(1):
-        path = wanted if attempt == 1 else wanted.with_stem(f"{wanted.stem}-{attempt}")
+    for path in names_to_try(wanted, exact_name):
         with suppress(FileExistsError):
             file = journal_path(path).open("x+b")
             if not os.path.lexists(path):
@@ -117,6 +114,4 @@ def _reserve(wanted: Path, exact_name: bool) -> tuple[Path, BinaryIO]:
                 return path, file
             file.close()
             journal_path(path).unlink()
-        if exact_name:
-            break
     raise taken(wanted)

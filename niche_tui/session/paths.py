@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from niche_tui.errors import InputError
@@ -28,6 +30,14 @@ def journal_path(path: Path) -> Path:
 
 def taken(path: Path) -> InputError:
     return InputError(f"{path} already exists, and a session is never overwritten. Choose another name.")
+
+
+def names_to_try(wanted: Path, exact_name: bool) -> Iterator[Path]:
+    """The wanted name, in a folder that is made if need be; then, unless `exact_name`, NAME-2, NAME-3 and so on."""
+    wanted.parent.mkdir(parents=True, exist_ok=True)
+    yield wanted
+    if not exact_name:
+        yield from (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2))
 
 
 def check_output(path: Path | None) -> None:

@@ -4,7 +4,6 @@ import codecs
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import msgspec
 
 from niche_tui.errors import Failure, InputError
 from niche_tui.session.comparison.records import Comparison
-from niche_tui.session.paths import finished_path, journal_path, taken
+from niche_tui.session.paths import finished_path, journal_path, names_to_try, taken
 from niche_tui.session.reading import decode_document, explained
 
 
@@ -96,9 +95,7 @@ def _located(name: Path) -> Path:
 
 
 def _claim(wanted: Path, exact_name: bool) -> Path:
-    wanted.parent.mkdir(parents=True, exist_ok=True)
-    for attempt in (1,) if exact_name else count(1):
-        path = wanted if attempt == 1 else wanted.with_stem(f"{wanted.stem}-{attempt}")
+    for path in names_to_try(wanted, exact_name):
         if not os.path.lexists(journal_path(path)):
             with suppress(FileExistsError):
                 path.touch(exist_ok=False)
