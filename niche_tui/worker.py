@@ -150,8 +150,8 @@ class Worker:
     def _reporting_failure(self, ticket: int) -> Iterator[None]:
         try:
             yield
-        except (Failure, MemoryError) as error:
-            failure = error if isinstance(error, Failure) else Failure("The engine ran out of memory.")
+        except Exception as error:  # whatever it is, the other runs are sound and must go on
+            failure = error if isinstance(error, Failure) else Failure(f"The engine failed: {error!r}")
             self._errands.pop(ticket, None)
             self._runs.pop(ticket, None)
             self._flush()

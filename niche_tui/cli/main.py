@@ -7,7 +7,7 @@ import sys
 import typer
 
 from niche_tui.cli import compare, export, home, listing, replay, reproduce, resume, run, theory
-from niche_tui.errors import Failure
+from niche_tui.errors import Failure, InputError
 from niche_tui.text import plain
 
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -28,6 +28,9 @@ def main() -> None:
         os.environ[name] = "1"
     gc.set_threshold(50_000)  # the default spends a tenth of the start-up on collections that find nothing
     try:
+        for argument in sys.argv[1:]:
+            if argument.encode(errors="ignore").decode() != argument:
+                raise InputError(f"'{argument}' is not UTF-8 text, so a session could not record it. Rename the file.")
         app(prog_name="niche-tui")
     except Failure as failure:
         print(f"niche-tui: {plain(str(failure))}", file=sys.stderr)

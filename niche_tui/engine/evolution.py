@@ -29,14 +29,17 @@ class Evolution:
         self.population.breed(choose_parents(seen, len(seen), self.settings, self.generation, self._rng))
         self.generation += 1
 
-    def change(self, wanted: Values) -> Event | None:
-        """Change the rules from this generation's selection on. Returns what to record, unless nothing changed."""
-        current = msgspec.structs.asdict(self.settings)
+    def settings_after(self, wanted: Values) -> Settings:
+        """What `change` would make of the settings. Raises InputError if it cannot."""
         for key in wanted.keys() - {"treatment", "ramp_start", "ramp_end", *self.problem.tunable()}:
             raise InputError(f"The setting {key} cannot change in mid-run.")
         if self.settings.treatment == "ramped" != wanted.get("treatment", "ramped"):
             wanted = {"ramp_start": None, "ramp_end": None} | wanted
-        settings = with_fixed_ramp(settle(self.problem, current | wanted), self.generation)
+        return with_fixed_ramp(settle(self.problem, msgspec.structs.asdict(self.settings) | wanted), self.generation)
+
+    def change(self, wanted: Values) -> Event | None:
+        """Change the rules from this generation's selection on. Returns what to record, unless nothing changed."""
+        current, settings = msgspec.structs.asdict(self.settings), self.settings_after(wanted)
         changed = {key: value for key, value in msgspec.structs.asdict(settings).items() if value != current[key]}
         if not changed:
             return None

@@ -47,6 +47,7 @@ def _resume(order: Resume) -> Generator[None, None, Run]:
     changes, treatment = changes_by_generation(parent)[at], order.treatment or parent[at].treatment
     if treatment != parent[at].treatment:
         changes = {key: value for key, value in changes.items() if not key.startswith("ramp_")}
+    evolution.settings_after(changes | {"treatment": treatment})  # so that a refusal leaves no file behind
     journal = _journal(order, header, treatment)
     events = [event for event in reversed(parent.events) if event.generation < at]
     for generation in range(at):

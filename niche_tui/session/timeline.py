@@ -36,6 +36,7 @@ class Timeline:
         elif line.event:
             if self.events and line.event.generation < self.events[-1].generation:
                 raise msgspec.ValidationError(f"the event at generation {line.event.generation} is out of order")
+            msgspec.convert(line.event.changes(), Settings)
             self.events.append(line.event)
         elif line.summary:
             self.status = line.summary.status

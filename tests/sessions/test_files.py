@@ -103,6 +103,7 @@ def test_a_reformatted_session_opens_and_resumes_the_same(rewrite, problem):
         (lambda text: '{"format": 2, "frames": 3}', "has format 2.*Upgrade"),
         (lambda text: text.replace('"generation":3', '"generation":4'), "generation 4 stands where 3 should"),
         (lambda text: text.replace('"best_error":0.0', '"best_error":7', 2), "is damaged"),
+        (lambda text: text.replace("[]", '[{"generation":1,"settings":{"ramp_end":"x"}}]', 1), "ramp_end"),
         (lambda text: text.replace('"cover":[', '"cover":[0.5,', 1), "3 groups"),
         (lambda text: text.replace('"generations":5', '"generations":99999999999', 1), "is damaged"),
     ],

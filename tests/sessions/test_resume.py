@@ -103,6 +103,7 @@ def test_a_tampered_session_replays_but_does_not_resume(edit):
         (lambda s: s["settings"].update(treatment="os"), "Unknown treatment"),
         (lambda s: s["events"].append({"generation": 7, "settings": {"population": 10**5}}), "cannot change"),
         (lambda s: s["events"].append({"generation": 7, "settings": {"tournament_size": -1}}), "tournament_size"),
+        (lambda s: s["events"].append({"generation": 10, "settings": {"max_depth": 9}}), "cannot change"),
         (lambda s: s["problem"]["grammar"].update(TERM=["TERM"]), "cannot terminate"),
         (lambda s: s["problem"].update(inputs=[f"i{n}" for n in range(40)]), "16"),
     ],
@@ -112,7 +113,8 @@ def test_a_session_edited_past_a_limit_is_refused(edit, message):
     edit(session)
     Path("edited.json").write_text(json.dumps(session))
     with pytest.raises(InputError, match=message):
-        resume("edited.json", generations=20)
+        resume("edited.json", generations=20, output="child.json")
+    assert not list(Path().glob("child*"))
 
 
 @pytest.mark.parametrize(

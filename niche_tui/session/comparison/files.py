@@ -23,7 +23,7 @@ def read_comparison(name: Path) -> Comparison | None:
     """None if the file does not claim to be a comparison, which leaves it to the reader of sessions."""
     try:
         path = _located(name)
-        data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        data = path.read_bytes().removeprefix(codecs.BOM_UTF8) if path.is_file() else b""  # a pipe reads only once
         if msgspec.json.decode(data, type=_Kind).kind != "comparison":
             return None
     except (OSError, ValueError, RecursionError, msgspec.DecodeError):

@@ -53,9 +53,7 @@ class CoverPanel(TimePanel):
             self.mark_time(plot)
             row, (now, resting) = y + height - 1 - stacked, (frame.cover[lane], frame.equilibrium_cover[lane])
             canvas.write(0, y + height - 1, name, palette.muted, left - 1)
-            canvas.write_right(
-                canvas.width - (0 if stacked else 5), row, _figure(now), Ink(palette.text, bold=True)
-            )
+            canvas.write_right(canvas.width - (0 if stacked else 5), row, _figure(now), Ink(palette.text, bold=True))
             canvas.write_right(canvas.width, y + height - 1, _figure(resting), palette.muted)
 
 

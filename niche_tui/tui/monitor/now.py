@@ -87,7 +87,7 @@ class NowPanel(TimePanel):
             spread = "They only drift." if model.sd is None else f"Two sd: ±{percent(2 * model.sd)}."
             notes.append((spread, palette.text))
         settings = scene.timeline.settings_at(scene.cursor)
-        if frame.treatment == "ramped" and settings.get("ramp_end") is not None:
+        if frame.treatment == "ramped" and None not in (settings.get("ramp_start"), settings.get("ramp_end")):
             notes.append((f"Shared until {settings['ramp_start']:g}, raw from {settings['ramp_end']:g}.", palette.text))
         if canvas.height > 16:
             notes.append((scene.outline.description, palette.muted))
