@@ -21,7 +21,7 @@ from niche_tui.engine.orders import open_run
 from niche_tui.engine.run import Run
 from niche_tui.errors import Failure
 from niche_tui.messages import Command, Inspect, Order, Pace, Report, Resume, Start, Steer, Step, Stop, Warm
-from niche_tui.records import Line
+from niche_tui.records import Line, Values
 
 BATCH_SECONDS = 0.02
 
@@ -31,6 +31,7 @@ class Worker:
         self._inbox: SimpleQueue[Command | None] = SimpleQueue()
         self._runs: dict[int, Run] = {}
         self._errands: dict[int, Generator[None, None, None]] = {}  # slow work, done a little at a time, in order
+        self._early: defaultdict[int, Values] = defaultdict(dict)  # changes for runs that are still opening
         self._unsent: defaultdict[int, list[Line]] = defaultdict(list)
         self._pace = Pace([], 0)
         self._stepped = self._sent = time.monotonic()
@@ -91,6 +92,8 @@ class Worker:
                 self._errands[ticket] = self._warm(command)
             case Steer() if ticket in self._runs:
                 self._runs[ticket].steer(command.changes)
+            case Steer() if ticket in self._errands:
+                self._early[ticket] |= command.changes
             case Pace():
                 self._pace = command
             case Step():
@@ -132,6 +135,7 @@ class Worker:
         self._recording = True
         self._send(Report(order.ticket, str(run.journal.path), [Line(header=run.journal.header)]))
         run.journal.listener = lambda line: self._unsent[order.ticket].append(line)
+        run.steer(self._early.pop(order.ticket, {}))
         self._advance(order.ticket)
         self._flush()
         self._stepped = time.monotonic()

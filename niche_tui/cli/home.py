@@ -1,12 +1,24 @@
 """Bare `niche-tui`."""
 
-from typer import Context
+from typing import Annotated
+
+from typer import Context, Exit, Option
 
 from niche_tui.cli import listing, options
 
 
-def home(context: Context, light: options.Light = False, plain: options.Plain = False) -> None:
+def home(
+    context: Context,
+    light: options.Light = False,
+    plain: options.Plain = False,
+    version: Annotated[bool, Option("--version", help="Show the version and exit.")] = False,
+) -> None:
     """Watch evolution keep or lose its diversity, beside what theory predicts. With no command: the home screen."""
+    if version:
+        from importlib import metadata
+
+        print("niche-tui", metadata.version("niche-tui"))
+        raise Exit
     if context.invoked_subcommand:
         # Given before a command, these count as given to it.
         chosen = {name: True for name, given in (("light", light), ("plain", plain)) if given}

@@ -20,6 +20,8 @@ def read_problem(
     from niche_tui.spec.rules import TableProblem
 
     path = Path(name)
+    if path.suffix.lower() in (".json", ".jsonl"):
+        raise InputError(f"{name} is not a problem or a table. If it is a session, use replay or resume.")
     if name.lower() in bundled() or path.suffix.lower() == ".toml" or not (path.suffix or os.path.lexists(path)):
         problem = load_problem(name)
         if target or ignore or test or no_header:

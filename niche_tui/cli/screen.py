@@ -29,21 +29,23 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
             engine.close()
             engine.poll()
             with suppress(OSError):
-                _print_saved(engine)
+                _print_saved(app)
     if failure := app.failure or engine.failure:
         raise failure
     if app.return_code:
         raise Failure("The screen crashed; the cause is above.")
 
 
-def _print_saved(engine: EngineLink) -> None:
-    """Each path, and the last run's result: the screen has taken it away."""
+def _print_saved(app: NicheApp) -> None:
+    """Each path, and the result of the run last watched: the screen has taken it away."""
     from niche_tui.cli.printing import print_summary
 
-    for path in engine.saved[:-1]:
-        print(f"Also saved  {plain_text(str(path))}")
-    if last := engine.latest:
-        print_summary(last.header, last.summary(), last.path, as_json=False)
+    watched = app.watched.timeline if app.watched else None
+    if watched is not None and watched.path:
+        print_summary(watched.header, watched.summary(), watched.path, as_json=False)
+    for path in app.engine.saved:
+        if watched is None or path != watched.path:
+            print(f"Session     {plain_text(str(path))}")
 
 
 def _watch(app: NicheApp, stop: threading.Event) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from niche_tui.errors import InputError
-from niche_tui.records import Frame, Session
+from niche_tui.records import Event, Frame, Header, Session, Summary
 from niche_tui.session.comparison.files import read_comparison
 from niche_tui.session.comparison.records import Comparison
 from niche_tui.session.comparison.results import progress, results
@@ -22,7 +22,7 @@ class Entry:
     outcome: str
     problem: str = ""
     treatments: str = ""
-    generations: int | None = None
+    seed: int | None = None
     trend: list[float] = field(default_factory=list)  # best error; for species, effective niches
 
 
@@ -32,33 +32,30 @@ def glance(path: Path) -> Entry:
         if comparison := read_comparison(path):
             return _of_comparison(path, comparison)
         with explained(path):
-            if path.suffix == ".jsonl":
-                timeline = read_session(path)
-                header, encoded, events, summary = (
-                    timeline.header,
-                    timeline.encoded,
-                    timeline.events,
-                    timeline.summary(),
-                )
-            else:
-                header = session = decode_document(path, path.read_bytes(), Session)
-                encoded, events, summary = session.frames, session.events, session.summary
+            header, encoded, events, summary = _parts(path)
             places = [i * (len(encoded) - 1) // (TREND_POINTS - 1) for i in range(TREND_POINTS)] if encoded else []
             frames = [msgspec.json.decode(encoded[place], type=Frame) for place in places]
     except InputError:
         return Entry(path, "cannot be read")
-    treatments = [frame.treatment for frame in frames[:1]] + [
-        e.treatment for e in events if e.treatment and e.generation
-    ]
+    switches = [event.treatment for event in events if event.treatment and event.generation]
+    treatments = [frame.treatment for frame in frames[:1]] + switches
     species = header.outline.individuals == "species"
     return Entry(
         path,
         outcome(summary) + ("" if summary.status == "finished" else f" ({summary.status})"),
         header.outline.name,
         " → ".join(treatments if len(treatments) < 4 else [treatments[0], "…", treatments[-1]]),
-        summary.generations,
+        summary.seed,
         [frame.effective_niches - 1 if species else frame.best_error for frame in frames],
     )
+
+
+def _parts(path: Path) -> tuple[Header, list[msgspec.Raw], list[Event], Summary]:
+    if path.suffix == ".jsonl":
+        timeline = read_session(path)
+        return timeline.header, timeline.encoded, timeline.events, timeline.summary()
+    session = decode_document(path, path.read_bytes(), Session)
+    return session, session.frames, session.events, session.summary
 
 
 def _of_comparison(path: Path, comparison: Comparison) -> Entry:
@@ -70,5 +67,4 @@ def _of_comparison(path: Path, comparison: Comparison) -> Entry:
         f"compared {progress(comparison)}, {successes:,} {'lost none' if species else 'solved'}{state}",
         comparison.outline.name,
         " vs ".join(names) if len(names) < 3 else f"{len(names)} treatments",
-        comparison.limit,
     )

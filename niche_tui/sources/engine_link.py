@@ -27,7 +27,6 @@ class EngineLink:
 
     def __init__(self) -> None:
         self.saved: list[Path] = []
-        self.latest: Timeline | None = None  # the last run to have opened
         self.failure: Failure | None = None  # one that should decide the exit status
         self._tickets = count(1)
         self._listeners: dict[int, Callable[[Report], None]] = {}
@@ -139,7 +138,6 @@ class LiveFeed(Feed):
             if line.header and report.path:
                 self.timeline = (self.parent or self.timeline).fork(line.header, Path(report.path))
                 self._link.saved.append(Path(report.path))
-                self._link.latest = self.timeline
             self.timeline.add(line)
         if report.error:
             self.fail((InputError if report.status == InputError.status else Failure)(report.error))

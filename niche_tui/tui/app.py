@@ -11,7 +11,7 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from niche_tui.errors import Failure
-from niche_tui.sources.engine_link import EngineLink
+from niche_tui.sources.engine_link import EngineLink, LiveFeed
 from niche_tui.text import plain as plain_text
 from niche_tui.tui.drawing.look import DARK, LIGHT, Look
 
@@ -33,6 +33,7 @@ class NicheApp(App[None]):
         super().__init__()
         self.engine = engine
         self.failure: Failure | None = None
+        self.watched: LiveFeed | None = None  # the last new run that the monitor showed
         self.look = Look(LIGHT if light else DARK, braille=not plain, colour=not self.no_color)
         self._make_screen = make_screen
         for palette in (DARK, LIGHT):

@@ -23,7 +23,7 @@ class BaseScreen(Screen[None]):
         Binding("tab", "turn(1)", "Select the next panel"),
         Binding("shift+tab", "turn(-1)", show=False),
         Binding("f", "fill", "Fill the screen with the selected panel, or show them all"),
-        Binding("escape", "back", "Back to the screen before"),
+        Binding("escape", "back", "Back to the screen before, or from a branch to its parent"),
         Binding("question_mark", "help", "Help"),
     ]
 

@@ -1,6 +1,5 @@
 """A timeline as arrays for charts, at a cost that does not grow with the length of the run."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
@@ -74,19 +73,15 @@ class History:
         held = np.bincount(places, samples["share"][favoured], len(numbers))
         return [self._met[int(number)] for number in numbers[np.argsort(-held, kind="stable")[:count]]]
 
-    def styles(self, niches: Sequence[str], palette_size: int, lines: int) -> list[int]:
-        """A series number for each: the least used among those beside it, and then for good.
-
-        The first `lines` are drawn as lines, so the later of two of those that would look alike gives way.
-        """
-        for place, niche in enumerate(niches):
-            if place < lines and self._styles.get(niche) in map(self._styles.get, niches[:place]):
-                self._styles.pop(niche)
-            if niche not in self._styles:
-                used = Counter(self._styles[other] for other in niches if other in self._styles)
-                used.update(list(map(self._styles.__getitem__, niches[: min(place, lines)])) * MAX_NICHES)
-                self._styles[niche] = min(range(palette_size), key=used.__getitem__)
-        return [self._styles[niche] for niche in niches]
+    def styles(self, niches: Sequence[str], palette_size: int) -> dict[str, int]:
+        """A series number for each. A niche keeps the one it first gets, unless one before it here has the same."""
+        given: dict[str, int] = {}
+        for niche in niches:
+            if niche not in self._styles or self._styles[niche] in given.values():
+                used = [self._styles.get(other) for other in niches]
+                self._styles[niche] = min(range(palette_size), key=used.count)
+            given[niche] = self._styles[niche]
+        return given
 
     def _number(self, niche: Niche) -> int:
         if niche.id not in self._numbers:

@@ -47,7 +47,7 @@ class RaceChart(TimePanel):
     def draw_scene(self, canvas: Canvas) -> None:
         runs, figure = entrants(self.timed.scenes, canvas.look), self._figure
         top = round_top(*(scene.samples[figure] for _, scene, _, _ in runs), floor=self._floor)
-        margin = 13 if canvas.width > 60 else 4
+        margin = 5 + min(max(cell_len(name) for _, _, name, _ in runs), canvas.width // 4) if canvas.width > 60 else 4
         chart = self.chart(canvas, top, y_format=as_percent if figure == "best_error" else as_number, margin=margin)
         labels, start = [], common_past([scene for _, scene, _, _ in runs])
         for number, scene, name, colour in runs:

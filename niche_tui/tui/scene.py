@@ -74,11 +74,10 @@ class Scene:
         return niche.label or (niche.id if self.outline.individuals == "species" else niche.id[:4])
 
     def niche_styles(self, look: Look) -> dict[str, int]:
-        """Each listed niche's series number. Programs' niches are too fleeting for their own, and go by rank."""
-        by_rank = self.outline.individuals == "programs"
-        ids = list(dict.fromkeys(niche.id for niche in (*([] if by_rank else self.followed), *self.frame.niches)))
-        numbers = range(len(ids)) if by_rank else self.history.styles(ids, len(look.palette.series), len(self.followed))
-        return dict(zip(ids, numbers, strict=True))
+        """Each followed niche's series number. Programs' niches are too fleeting for their own, and go by rank."""
+        if self.outline.individuals == "programs":
+            return {niche.id: rank for rank, niche in enumerate(self.frame.niches)}
+        return self.history.styles([niche.id for niche in self.followed], len(look.palette.series))
 
 
 def describe(event: Event) -> str:

@@ -73,6 +73,7 @@ def test_a_seed_is_drawn_and_shown():
         ("run -o taken.json/below/run.json", ["not a writable folder"]),
         ("run -o .", ["is a folder"]),
         ("run -o caf\udce9.json", ["not UTF-8"]),
+        ("run taken.json", ["replay or resume"]),
         ("replay", ["no session"]),
         ("replay nothing.json", ["nothing.json", "list"]),
         ("resume taken.json", ["taken.json", "not a niche-tui session"]),

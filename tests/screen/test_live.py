@@ -46,6 +46,17 @@ async def test_a_steered_run_equals_a_headless_one():
 
 
 @piloted
+async def test_a_switch_before_the_first_frame_applies_from_generation_0():
+    order = start_order("two-niche", generations=5)
+    app = live_app(order)
+    async with driving(app) as pilot:
+        early = app.engine.open(order)  # the two commands reach the engine together, while it is still loading
+        early.steer({"treatment": "raw"})
+        await until(pilot, lambda: len(early.timeline))
+        assert early.timeline[0].treatment == "raw"
+
+
+@piloted
 async def test_no_frame_is_lost_at_full_speed():
     app = live_app(start_order("two-niche", generations=3000), math.inf)
     async with driving(app) as pilot:
@@ -107,6 +118,9 @@ async def test_branch_and_extend_from_a_replay():
         await run_out(pilot)
         await pilot.press("e")
         await until(pilot, "gen 80/80")
+        await pilot.press("escape", "escape")
+        await until(pilot, "gen 10/40")
+        assert app.screen.feed.timeline.path == parent
     branch, extended = map(stored, app.engine.saved)
     assert branch["frames"] == stored(record("two-niche", generations=40))["frames"]
     assert extended["frames"] == stored(record("two-niche", generations=80))["frames"]

@@ -118,7 +118,7 @@ class RulePopulation(Population):
             members = members_of(self.hits, niche.id)
             shortest = members[self.sizes()[members].argmin()]
             idle = not self.hits.rows[shortest].any()
-            niche.label = "covers nothing" if idle else shortened(self.label(self.rules[shortest]))
+            niche.label = "earns nothing" if idle else shortened(self.label(self.rules[shortest]))
 
 
 def _conditions(rule: Ints) -> list[int]:

@@ -71,16 +71,18 @@ class Chart(Plot):
                 x = self.canvas.write(x, y, text, ink, self._right - x)
 
     def label_top(self, labels: Sequence[tuple[float, str, str]]) -> None:
-        """(x, text, colour) beside vertical rules, each only if there is room for it."""
-        shown = sorted((self.column(x), text, colour) for x, text, colour in labels)
-        shown = [label for label in shown if 0 <= label[0] < self.area.width]
-        free = 0
-        for place, (column, text, colour) in enumerate(shown):
-            end = shown[place + 1][0] if place + 1 < len(shown) else self.area.width
-            start = column + 1 if column + cell_len(text) < end else column - cell_len(text)
-            if start >= free:
-                self.canvas.write(self.area.x + start, self.area.y, text, Ink(colour, bold=True))
-            free = max(column + 1, start + cell_len(text) + 1)
+        """(x, text, colour) beside vertical rules, from left to right, each only if there is room for it."""
+        free = [0] * min(3, -(-self.area.height // 4))  # the first free column of each row that may be used
+        for x, text, colour in labels:
+            column, width = self.column(x), cell_len(text)
+            start = column + 1 if column + width < self.area.width else column - width
+            row = next((row for row, first in enumerate(free) if start >= first), None)
+            if row is not None and 0 <= column < self.area.width:
+                free[row] = (
+                    self.canvas.write(self.area.x + start, self.area.y + row, text, Ink(colour, bold=True))
+                    - self.area.x
+                    + 1
+                )
 
     def _draw_y_axis(self, labels: dict[float, str]) -> None:
         palette, x = self.look.palette, self.area.x - 1

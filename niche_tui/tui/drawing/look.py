@@ -84,7 +84,10 @@ class Look:
 
     def key(self, number: int, coloured: str = "━") -> str:
         """What stands for a series in a legend: where there is no colour, the marker on its line."""
-        return coloured if self.colour else MARKERS[number % len(MARKERS)]
+        return coloured if self.colour else self.symbol(number)
+
+    def symbol(self, number: int) -> str:
+        return MARKERS[number % len(MARKERS)]
 
     def rank(self, number: int) -> str:
         """The largest stands out, and the rest recede."""

@@ -33,7 +33,8 @@ class SharePanel(OverTime):
             later = x > scene.cursor
             x, shares = np.append(np.arange(scene.cursor + 1), x[later]), np.append(insight.history, shares[later])
         chart = Chart(canvas, scene.view, (0, min(1, round_top(shares, floor=0.02))), y_format=as_percent)
-        chart.line(x, shares, canvas.palette.series[1])
+        style = None if scene.outline.individuals == "programs" else scene.niche_styles(canvas.look).get(niche.id)
+        chart.line(x, shares, canvas.palette.accent if style is None else canvas.look.series(style))
         self.mark_time(chart)
 
 

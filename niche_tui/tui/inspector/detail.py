@@ -65,11 +65,14 @@ class DetailPanel(InspectorPanel):
         facts["raw fitness"] = _against(about.raw_fitness, subject.insight.mean_raw_fitness)
         facts["shared fitness"] = _against(about.shared_fitness, subject.insight.mean_shared_fitness)
         facts["solves"] = f"{solved.sum():,} of {counted(len(solved), 'case')}"
-        if missed := [f"{name}: {wrong:,}" for name, cases in lanes.items() if (wrong := int((~solved[cases]).sum()))]:
+        wrong = {name: int((~solved[cases]).sum()) for name, cases in lanes.items()}
+        if missed := [
+            f"{count:,} of {name}" if len(lanes[name]) > 1 else name for name, count in wrong.items() if count
+        ]:
             facts["misses"] = ", ".join(missed)
         if about.member and subject.scene.outline.individuals != "species":
-            unit = "node" if subject.scene.outline.individuals == "programs" else "test"
-            facts["smallest member"] = (f"{counted(about.size, unit)}; " if about.size else "") + "y copies it"
+            unit = "node" if subject.scene.outline.individuals == "programs" else "condition"
+            facts["smallest member"] = f"{counted(about.size or 0, unit)}; y copies"
         return facts
 
     def _case_facts(self, insight: Insight) -> dict[str, str]:
@@ -77,10 +80,10 @@ class DetailPanel(InspectorPanel):
         index = int(cases.order[min(cases.selected, cases.count() - 1)])
         case, scene = subject.feed.problem.case(index), subject.scene
         solvers = [n for n in scene.frame.niches if (about := subject.about(n)) and subject.solves(about)[index]]
+        species = scene.outline.individuals == "species"
         return {
             "case": f"{index + 1:,} of {len(insight.cover):,}",
-            "inputs": case.inputs,
-            "expected answer": case.answer,
+            **({"resource": case.inputs} if species else {"inputs": case.inputs, "expected answer": case.answer}),
             "cover": f"{percent(insight.cover[index])}, and {percent(insight.equilibrium_cover[index])} at equilibrium",
             "group": ", ".join(name for name, members in subject.feed.problem.lanes().items() if index in members),
             "solved by": ", ".join(map(scene.niche_name, solvers)) or "none of the listed niches",

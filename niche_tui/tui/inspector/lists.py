@@ -1,5 +1,6 @@
 """The inspector's lists of niches and of cases."""
 
+import re
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -78,7 +79,8 @@ class CaseList(InspectorPanel, ListPanel):
         if self._solved is not None:
             row.write(0, 0, *(("✓", palette.good) if self._solved[case] else ("✕", palette.bad)))
         inputs = subject.feed.problem.case(case).inputs
-        if len(inputs) > row.width - 9 and subject.scene.outline.kind == "boolean":
-            inputs = "".join(word[-1] for word in inputs.split())
+        if len(inputs) > row.width - 9:  # the values alone, and bits run together
+            inputs = re.sub(r"[^\s=]+=", "", inputs)
+            inputs = inputs.replace(" ", "") if re.fullmatch(r"[01]( [01])*", inputs) else inputs
         row.write(2, 0, inputs, palette.text, row.width - 9)
         row.write_right(row.width, 0, percent(subject.insight.cover[case]) if subject.insight else "", palette.muted)

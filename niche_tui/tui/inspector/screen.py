@@ -38,6 +38,7 @@ class InspectorScreen(BaseScreen):
         self.niches, self.cases, self._detail = NicheList(), CaseList(), DetailPanel()
         self.on_cases = False  # which list was selected last
         self._ticket = 0
+        self.add_class(f"-{self.subject.scene.outline.individuals}")
 
     def panels(self) -> ComposeResult:
         with Horizontal(classes="row"):

@@ -36,7 +36,7 @@ class CoverPanel(TimePanel):
         scene, frame, look, palette = self.scene, self.scene.frame, canvas.look, canvas.palette
         names = scene.outline.groups[: canvas.height]
         height = canvas.height // max(len(names), 1)
-        names = names if canvas.width >= 36 else _abbreviated(names)
+        names = _abbreviated(names, canvas.width // 3 + 1 if canvas.width >= 36 else 8)
         left = min(max(map(cell_len, names), default=0), canvas.width // 3 + 1) + 1
         power = 0.5 if self._stretched else 1
         stacked = height > 2 and canvas.width < 50
@@ -64,8 +64,10 @@ def _figure(share: float | None) -> str:
     return text if len(text := percent(share)) <= 4 else ">99%" if share > 0.5 else "<1%"
 
 
-def _abbreviated(names: list[str]) -> list[str]:
-    """Shorten a first word that all share: "address 0" becomes "addr 0"."""
+def _abbreviated(names: list[str], room: int) -> list[str]:
+    """Where names are too long, a first word that they all share is cut to four letters, or else dropped."""
     first = names[0].partition(" ")[0] + " " if names else ""
-    shared = len(first) > 7 and len(names) > 1 and all(name.startswith(first) for name in names)
-    return [f"{first[:4]} {name.removeprefix(first)}" for name in names] if shared else names
+    if len(names) < 2 or max(map(cell_len, names)) <= room or not all(name.startswith(first) for name in names):
+        return names
+    rests = [name.removeprefix(first) for name in names]
+    return [f"{first[:4]} {rest}" for rest in rests] if max(map(cell_len, rests)) + 5 <= room else rests

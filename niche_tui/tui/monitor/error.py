@@ -17,14 +17,18 @@ class ErrorPanel(TimePanel):
     TITLE = "Error"
     GUIDE = (
         "Error is the share of all cases that an individual gets wrong, whatever the treatment. 'Best' is the best "
-        "program, the rule set, or for species the team: the resources that nobody uses. A run is fitted when a "
+        "program, or the rule set. Species are judged as a team, by the resources that nobody uses. "
+        "A run is fitted when a "
         "program gets right all that selection sees, which may be only a sample, and solved only when one is right "
         "on every case, including check cases that selection never sees."
     )
 
     def draw_scene(self, canvas: Canvas) -> None:
         scene, palette = self.scene, canvas.palette
-        lines = {"best": ("best_error", palette.good), "mean": ("mean_error", palette.series[3])}
+        lines = {
+            "team" if scene.outline.individuals == "species" else "best": ("best_error", palette.good),
+            "mean": ("mean_error", palette.series[3]),
+        }
         has_answer, rules = bool(scene.timeline.tally.champions), scene.outline.individuals == "rules"
         if canvas.height >= 18:
             top = min(1.0, round_top(scene.samples["best_error"], scene.samples["mean_error"], floor=0.1))

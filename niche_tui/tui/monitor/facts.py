@@ -21,7 +21,15 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, look: Look) -
     if not len(timeline):
         return facts
     frame, lost = scene.frame, scene.frame.lost_cases
-    facts.append(Fact([("best ", palette.muted), (percent(frame.best_error), palette.text)], 4))
+    facts.append(
+        Fact(
+            [
+                ("uncovered " if scene.outline.individuals == "species" else "best ", palette.muted),
+                (percent(frame.best_error), palette.text),
+            ],
+            4,
+        )
+    )
     facts.append(Fact([(f"{counted(lost, 'case')} lost", palette.bad if lost else palette.muted)], 1 if lost else 3))
     facts.append(Fact([outcome_so_far(scene, look)]))
     settings = timeline.settings_at(scene.cursor)

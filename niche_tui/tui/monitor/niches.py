@@ -60,7 +60,12 @@ class NichesPanel(TimePanel):
         # A rule's equilibrium can spike for a generation, and would flatten the lines if it set the scale.
         levels = np.array([niche.equilibrium for niche in niches])
         top = min(1.0, round_top(*shares.values(), levels, *(y for _, y in traces), floor=0.1))
-        names = {niche.id: shorten(scene.niche_name(niche), canvas.width // 5) for niche in niches}
+        names = {niche.id: scene.niche_name(niche) for niche in niches}
+        if any(cell_len(name) > canvas.width // 4 for name in names.values()):
+            rules = scene.outline.individuals == "rules"  # whose names in Now bear the same symbols
+            names = {
+                n: look.symbol(styles[n]) if rules else shorten(text, canvas.width // 4) for n, text in names.items()
+            }
         longest = max(map(cell_len, names.values()), default=0)
         chart = self.chart(canvas, top, y_format=as_percent, margin=longest + (9 if canvas.width > 60 else 3))
 

@@ -31,40 +31,48 @@ class NowPanel(TimePanel):
         scene, frame, palette = self.scene, self.scene.frame, canvas.palette
         notes = self._notes(canvas, canvas.height - min(len(frame.niches), 8) - 2)
         rows = canvas.height - len(notes) - bool(notes)
-        pitch = 2 if rows >= min(19, 2 * len(frame.niches) + 1) else 1
-        if scene.outline.individuals == "species" and rows >= 3 * len(frame.niches):
-            pitch = 3
-        places = (rows + pitch - 1) // pitch
+        kind = scene.outline.individuals
+        longest = max((cell_len(scene.niche_name(niche)) for niche in frame.niches), default=0)
+        own_line = longest > canvas.width // 2  # a long name stands above its bar
+        pitch = 2 if own_line or rows >= min(19, 2 * len(frame.niches) + 1) else 1
+        pitch = 3 if kind == "species" and rows >= 3 * len(frame.niches) else pitch
+        places = (rows - own_line + pitch - 1) // pitch
         everyone = frame.niche_count <= sum(niche.share > 0 for niche in frame.niches) and len(frame.niches) <= places
-        niches = frame.niches if everyone else _most_telling(frame, places - 1)
-        if scene.outline.individuals != "programs":  # rows that swap places cannot be read
-            niches = sorted(niches, key=scene.niche_name)
-        names = [scene.niche_name(niche) for niche in niches]
-        indent = 0 if canvas.look.colour else 2
-        left = min(max(map(cell_len, names), default=0), canvas.width // 2) + indent + 1
+        niches = frame.niches if everyone else _most_telling(frame, (rows - 1) // pitch)
         scale = max((max(niche.share, niche.equilibrium) for niche in frame.niches), default=1) or 1
-        if scene.outline.individuals == "species":
-            scale = (
-                1 if len(frame.niches) <= 2 or scale > 0.6 else 0.6
-            )  # a steady scale, so that bars can be seen to move
-        styles = scene.niche_styles(canvas.look)
-        for y, niche, name in zip(range(0, rows, pitch), niches, names, strict=False):
-            style, by_rank = styles[niche.id], scene.outline.individuals == "programs"
-            colour = canvas.look.rank(style) if by_rank else canvas.look.series(style)
-            if indent and not by_rank:
-                canvas.write(0, y, canvas.look.key(style), colour)
-            canvas.write(indent, y, name, palette.text if by_rank else colour, left - indent - 1)
-            self._draw_bar(canvas, left, y, niche, scale, colour)
+        if kind == "species":  # a steady order and scale, so that bars can be seen to move
+            niches, scale = sorted(niches, key=scene.niche_name), 1 if len(frame.niches) <= 2 or scale > 0.6 else 0.6
+        elif kind == "rules":  # equals would swap places at every generation
+            niches = sorted(niches, key=lambda niche: (-round(niche.share * 4 / scale), scene.niche_name(niche)))
+        for y, niche in zip(range(0, rows, pitch), niches, strict=False):
+            colour, left = self._draw_name(canvas, y, niche)
+            left = left if own_line else left + longest + 1
+            self._draw_bar(canvas, left, y + own_line, niche, scale, colour)
             if pitch == 3:
-                expected = "" if niche.expected is None else f" · {percent(niche.expected)} expected"
+                expected = (
+                    "" if niche.expected is None or canvas.width < 38 else f" · {percent(niche.expected)} expected"
+                )
                 members = round(niche.share * frame.population)
-                canvas.write(left, y + 1, f"{members:,} of {frame.population:,}{expected}", palette.muted)
+                canvas.write(left, y + own_line + 1, f"{members:,} of {frame.population:,}{expected}", palette.muted)
         if not everyone:
             y, others = len(niches) * pitch, frame.niche_count - sum(niche.share > 0 for niche in niches)
             canvas.write(0, y, f"{others:,} others", palette.muted)
             _draw_figures(canvas, y, *(_rest(niches, figure) for figure in ("share", "equilibrium")))
         for y, note in enumerate(notes, canvas.height - len(notes)):
             canvas.write(0, y, *note)
+
+    def _draw_name(self, canvas: Canvas, y: int, niche: Niche) -> tuple[str, int]:
+        """Returns the niche's colour, and the column where its name starts. Only what has a line has a symbol."""
+        scene, look = self.scene, canvas.look
+        style, x = scene.niche_styles(look).get(niche.id, 0), 0
+        if scene.outline.individuals == "programs":
+            canvas.write(0, y, scene.niche_name(niche), look.palette.text)
+            return look.rank(style), 0
+        colour = look.series(style) if niche in scene.followed else look.palette.muted
+        if scene.outline.individuals == "rules" or not look.colour:
+            x = canvas.write(0, y, f"{look.symbol(style) if niche in scene.followed else ' '} ", colour)
+        canvas.write(x, y, scene.niche_name(niche), colour)
+        return colour, x
 
     def _draw_bar(self, canvas: Canvas, left: int, y: int, niche: Niche, scale: float, colour: str) -> None:
         palette, width = canvas.palette, max(1, canvas.width - left - 12)

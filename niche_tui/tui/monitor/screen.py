@@ -35,17 +35,18 @@ class MonitorScreen(TimedScreen):
         "reward among all who get it right, so a rare skill pays well and several niches can live side by side. "
         "Switch the treatment with the number keys and watch what happens."
     )
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012 - Textual declares it per instance
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(str(n), f"switch('{name}')", f"Switch to {name}. {TREATMENTS[name]}")
             for n, name in enumerate(TREATMENTS, 1)
         ),
         Binding("s", "settings", "Change settings from the next generation on"),
-        Binding("b", "branch", "Branch: continue from the cursor under another treatment"),
+        Binding("b", "branch", "Branch: continue from the cursor under another treatment", priority=True),
         Binding("v", "race", "Race every treatment from the cursor"),
         Binding("e", "extend", "Extend a run that has ended"),
         Binding("i", "inspect", "Inspect niches and cases at the cursor"),
-        Binding("r", "restart(False)", "Restart with the same seed"),
+        Binding("r", "restart(False)", "Restart from generation 0, with the first settings and the same seed"),
         Binding("R", "restart(True)", "Restart with a new seed"),
     ]
 
@@ -54,6 +55,7 @@ class MonitorScreen(TimedScreen):
         super().__init__([feed], speed)
         self._borrowed = feed if borrowed else None
         self._coming: LiveFeed | None = None  # a branch or restart, shown once it has a new frame
+        self._parents: list[Playhead] = []  # where each branch was made, to go back to
         self._pending: Values = {}
         self._reported: Failure | None = None
         self.add_class(f"-{feed.timeline.header.outline.individuals}")
@@ -75,9 +77,13 @@ class MonitorScreen(TimedScreen):
 
     def on_mount(self) -> None:
         if "table" in (header := self.feed.timeline.header).problem:  # what was read must never pass unseen
-            self.niche_app.tell(header.outline.description, seconds=10)
+            self.niche_app.tell(header.outline.description, seconds=6)
         if not isinstance(self.feed, LiveFeed) and self.feed.timeline.header.outline.tunable:
             self.set_timer(0.5, lambda: self.niche_app.engine.send(Warm(self.feed.timeline.header)))
+
+    def on_screen_resume(self) -> None:
+        if isinstance(self.feed, LiveFeed):
+            self.niche_app.watched = self.feed
 
     def on_resize(self) -> None:
         """The lower row takes about half, but a height that the lanes of cover divide."""
@@ -135,6 +141,7 @@ class MonitorScreen(TimedScreen):
             "restart": ours,
             "extend": ours and not self.feed.live,
             "inspect": len(timeline) > 0,
+            "back": bool(self._parents) or super().check_action("back", ()),
         }
         return allowed.get(action, super().check_action(action, parameters))
 
@@ -215,11 +222,21 @@ class MonitorScreen(TimedScreen):
 
     def _show(self, feed: LiveFeed) -> None:
         """A branch's parent runs on beside it, so that its trace has a future to compare with."""
-        before = self.playhead
+        before, playhead = self.playhead, Playhead(self.niche_app.engine, [feed], self.playhead.speed)
         self._release(*before.companions, *(() if feed.parent else before.feeds))
-        self.playhead = Playhead(self.niche_app.engine, [feed], before.speed)
-        self.playhead.companions = before.feeds if feed.parent else []
-        self.playhead.cursor = self.playhead.head
-        self.playhead.set_pace()
-        self._coming, self._pending = None, {}
+        self._parents = [*self._parents, before] if feed.parent else []
+        playhead.companions, playhead.cursor = before.feeds if feed.parent else [], playhead.head
+        self._watch(playhead)
+
+    def action_back(self) -> None:
+        if self._parents:
+            self._release(self.feed, self._coming)
+            self._watch(self._parents.pop())
+        else:
+            super().action_back()
+
+    def _watch(self, playhead: Playhead) -> None:
+        self.playhead, self._coming, self._pending = playhead, None, {}
+        playhead.set_pace()
+        self.on_screen_resume()
         self.redraw()
