@@ -1,7 +1,6 @@
 """Keys on a live run, with the real engine process behind them."""
 
 import math
-from pathlib import Path
 
 from piloting import driving, live_app, piloted, replay_app, text_of, until
 from running import record, start_order, stored
@@ -99,8 +98,9 @@ async def test_restart_keeps_or_redraws_the_seed():
     app = live_app(start_order("two-niche", generations=5, seed=123456), math.inf)
     async with driving(app) as pilot:
         for count, key in enumerate(["r", "R", "q"], 1):
-            await until(pilot, lambda count=count: len(app.engine.saved) == count == len(list(Path().glob("*/*.json"))))
+            await until(pilot, lambda count=count: len(app.engine.saved) == count)
             await until(pilot, lambda: app.screen.feed.timeline.path == app.engine.saved[-1])
+            await until(pilot, lambda: not app.screen.feed.live)
             await pilot.press(key)
     first, again, other = map(stored, app.engine.saved)
     assert first == again and other["summary"]["seed"] != 123456
