@@ -91,8 +91,7 @@ def print_comparison(comparison: "Comparison", path: Path, as_json: bool) -> Non
         groups = results.results(comparison)
         print_json({"problem": name, "status": status, "seed": seed, "groups": groups, "comparison": str(path)})
         return
-    state = "unfinished" if status == "running" else status
-    title = f"{name}: {results.progress(comparison)}, {state}; {results.seed_span(comparison)}"
+    title = f"{name}: {results.progress(comparison)}, {status}; {results.seed_span(comparison)}"
     print_table(title, *results.table(comparison))
     print_notes([*results.notes(comparison), *filter(None, [comparison.error])])
     print(f"Comparison saved: {plain_text(str(path))}")

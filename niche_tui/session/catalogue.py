@@ -61,7 +61,7 @@ def _parts(path: Path) -> tuple[Header, list[msgspec.Raw], list[Event], Summary]
 def _of_comparison(path: Path, comparison: Comparison) -> Entry:
     names, species = comparison.treatments, comparison.of_species
     successes = sum((result.survived or 0) if species else result.solved for result in results(comparison))
-    state = {"finished": "", "running": " (unfinished)"}.get(comparison.status, f" ({comparison.status})")
+    state = "" if comparison.status == "finished" else f" ({comparison.status})"
     return Entry(
         path,
         f"compared {progress(comparison)}, {successes:,} {'lost none' if species else 'solved'}{state}",

@@ -1,39 +1,24 @@
 """Writing a session: a line a record while it runs, then one JSON document."""
 
-import fcntl
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from io import BufferedRandom
 from pathlib import Path
 from typing import BinaryIO
-from weakref import WeakSet
 
 import msgspec
 
 from niche_tui.errors import Failure, InputError
 from niche_tui.records import Event, Frame, Header, Line, Status, Summary
+from niche_tui.session.locks import hold
 from niche_tui.session.paths import finished_path, journal_path, names_to_try, taken
 from niche_tui.session.tally import Tally
 
 _encode = msgspec.json.Encoder().encode
-_locked_files: WeakSet[BufferedRandom] = WeakSet()
-
-
-def _disown_locks() -> None:
-    """A forked child, such as a worker in a user's pool, would keep the lock after its parent had died."""
-    for file in _locked_files:
-        file.raw.close()
-
-
-os.register_at_fork(after_in_child=_disown_locks)
 
 
 class Journal:
-    """Each record reaches the operating system at once, so a killed run loses nothing that it had measured.
-
-    The file stays locked while its writer lives, which is how a reader tells a slow run from a dead one.
-    """
+    """Each record reaches the operating system at once, so a killed run loses nothing that it had measured."""
 
     def __init__(self, path: Path, header: Header, *, exact_name: bool = False) -> None:
         """A taken name is refused if `exact_name`, and otherwise gets a suffix."""
@@ -108,9 +93,7 @@ def _reserve(wanted: Path, exact_name: bool) -> tuple[Path, BinaryIO]:
         with suppress(FileExistsError):
             file = journal_path(path).open("x+b")
             if not os.path.lexists(path):
-                with suppress(OSError):  # some network file systems have no locks
-                    fcntl.flock(file, fcntl.LOCK_EX)
-                _locked_files.add(file)
+                hold(file)
                 return path, file
             file.close()
             journal_path(path).unlink()

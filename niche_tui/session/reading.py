@@ -1,7 +1,6 @@
 """Opening a session, finished or not."""
 
 import codecs
-import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ import msgspec
 
 from niche_tui.errors import InputError
 from niche_tui.records import FORMAT, Header, Line, Session
+from niche_tui.session.locks import is_held
 from niche_tui.session.paths import finished_path, journal_path
 from niche_tui.session.timeline import Timeline
 
@@ -47,7 +47,7 @@ class SessionReader:
         if not (file := self._journal):
             return
         with explained(self.path):
-            writing = _is_locked(file)  # asked first, so that nothing written before the writer ended is missed
+            writing = is_held(file)  # asked first, so that nothing written before the writer ended is missed
             while line := file.readline():
                 if line.isspace():
                     continue
@@ -128,12 +128,3 @@ def _timeline(path: Path, session: Session) -> Timeline:
         timeline.add(Line(event=event))
     timeline.status = "interrupted" if session.summary.status == "running" else session.summary.status
     return timeline
-
-
-def _is_locked(file: BinaryIO) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError:  # held; or there are no locks here, and the writer may well be alive
-        return True
-    fcntl.flock(file, fcntl.LOCK_UN)
-    return False

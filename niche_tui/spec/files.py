@@ -34,7 +34,7 @@ def load_problem(name: str) -> Problem:
     if path.suffix.lower() != ".toml":
         raise InputError(f"{unknown('problem', name, bundled())} Or give the path of a .toml problem file or a table.")
     try:
-        contents = {"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        contents = {"name": path.stem} | _parsed(path.read_text(encoding="utf-8-sig"))
         if isinstance(kind := contents.get("kind"), str):
             contents["kind"] = kind.lower()
         problem = problem_from(_kind(contents).complete(contents, path.parent))
@@ -43,8 +43,6 @@ def load_problem(name: str) -> Problem:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return problem
@@ -56,6 +54,13 @@ def problem_from(contents: dict[str, Any]) -> Problem:
     problem.check()
     problem.lanes()
     return problem
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:  # a number of endless digits is no TOMLDecodeError
+        raise InputError(f"This is not valid TOML: {error}.") from None
 
 
 def _kind(contents: dict[str, Any]) -> type[Problem]:

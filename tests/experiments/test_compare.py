@@ -6,6 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from niche_tui.session.comparison.files import follow, read_comparison
 from niche_tui.session.comparison.results import results
 
 ENDLESS = "niche_tui", "compare", "mux6", "-t", "raw", "-p", 50, "--runs", 50_000, "--json", "-o", "c.json"
@@ -83,9 +84,14 @@ def test_workers_do_not_outlive_a_killed_parent_and_its_file_still_opens(spawn, 
     until(lambda: any(saved_runs("c.json")))
     workers = psutil.Process(process.pid).children()
     assert workers
+    latest = follow(Path("c.json"), read_comparison(Path("c.json")))
+    done = latest().done
+    until(lambda: latest().done > done)
+    assert latest().status == "running"
     process.kill()
     until(lambda: not alive(workers))
-    assert "unfinished" in command("replay", "c.json")[1]
+    assert latest().status == "interrupted"
+    assert "interrupted" in command("replay", "c.json")[1]
 
 
 def test_a_killed_worker_is_reported_and_the_runs_are_kept(spawn, until, saved_runs):

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from running import ROOT, evolution, record, stored
 
+from niche_tui.errors import Failure
+
 LISTS = """
 kind = "lists"
 cases = [
@@ -193,3 +195,11 @@ def test_member_is_solved_only_when_the_checks_pass_too():
         assert (summary["solved_at"] is not None) == (general and summary["best_error"] == 0)
     assert any(summary["fitted_at"] != summary["solved_at"] for summary in summaries)
     assert any(summary["solved_at"] for summary in summaries)
+
+
+def test_a_run_that_bloats_past_the_memory_limit_stops_with_the_cause(monkeypatch):
+    run = evolution("mux11", initial_depth=4, max_depth=30)
+    monkeypatch.setattr("niche_tui.genomes.programs.trees.MAX_MEMORY", run.population.outputs.nbytes)
+    with pytest.raises(Failure, match="Lower max_depth"):
+        for _ in range(100):
+            run.step()

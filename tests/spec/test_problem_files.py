@@ -54,6 +54,7 @@ def test_a_problem_runs_the_same_from_its_session_alone_with_keys_reordered(load
         (MAJORITY, 'when = "(xor', 'wen = "(xor', r"'wen' in groups\[1\]. Did you mean 'when'"),
         (MAJORITY, "population", "populaton", "Did you mean 'population'"),
         (MAJORITY, "= 50", "= -1", "generations must be a whole number from 1 to 1,000,000"),
+        (MAJORITY, "= 50", "= " + "9" * 5000, "not valid TOML.*5000 digits"),
         (MAJORITY, "[grammar]", "[grammar", "not valid TOML.*line 10"),
         (MAJORITY, "and BOOL", "annd BOOL", "'annd' in grammar.BOOL. Did you mean 'and'"),
         (MAJORITY, "and BOOL BOOL", "and BOOL BOL", "'BOL' in grammar.BOOL. Did you mean 'BOOL'"),

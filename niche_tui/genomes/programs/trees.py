@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from niche_tui.arrays import Ints, Records, Words
 from niche_tui.compiled import Rng, below, kernel
+from niche_tui.errors import Failure
 from niche_tui.genomes.population import Population, Verdict
 from niche_tui.genomes.programs.kernels import ORDER, RULE, WALK, choose_cuts, compact, graft, grow, node_type
 from niche_tui.hits import Hits
 from niche_tui.records import Champion, Frame
 from niche_tui.spec.grammar import MAX_NODES, Grammar
 from niche_tui.spec.programs import ProgramProblem, ProgramSettings
+from niche_tui.spec.settings import MAX_MEMORY
 
 
 class TreePopulation(Population):
@@ -127,6 +129,10 @@ def _tables(grammar: Grammar, deepest: int) -> tuple[Records, Ints]:
 def _enlarged(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     if len(array) >= needed:
         return array
+    if needed * array.strides[0] > MAX_MEMORY:  # no estimate made before the run can foresee bloat
+        raise Failure(
+            f"The programs have outgrown the limit of {MAX_MEMORY / 1e9:.0f} GB. Lower max_depth or the population."
+        )
     larger = np.empty_like(array, shape=(2 * needed, *array.shape[1:]))
     larger[:used] = array[:used]
     return larger

@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import msgspec
 
 from niche_tui.errors import Failure, InputError
 from niche_tui.session.comparison.records import Comparison
+from niche_tui.session.locks import hold, is_held
 from niche_tui.session.paths import finished_path, journal_path, names_to_try, taken
 from niche_tui.session.reading import decode_document, explained
 
@@ -22,8 +23,10 @@ class _Kind(msgspec.Struct):
 def read_comparison(name: Path) -> Comparison | None:
     """None if the file does not claim to be a comparison, which leaves it to the reader of sessions."""
     try:
-        path = _located(name)
-        data = path.read_bytes().removeprefix(codecs.BOM_UTF8) if path.is_file() else b""  # a pipe reads only once
+        if not (path := _located(name)).is_file():  # a pipe reads only once
+            return None
+        writing = _has_writer(path)  # asked first, so that its last save is not missed
+        data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
         if msgspec.json.decode(data, type=_Kind).kind != "comparison":
             return None
     except (OSError, ValueError, RecursionError, msgspec.DecodeError):
@@ -32,6 +35,8 @@ def read_comparison(name: Path) -> Comparison | None:
         comparison = decode_document(path, data, Comparison)
     if fault := comparison.fault():
         raise InputError(f"{path} is damaged: {fault}.")
+    if comparison.status == "running" and not writing:
+        return msgspec.structs.replace(comparison, status="interrupted")
     return comparison
 
 
@@ -47,12 +52,12 @@ def lone_comparison(names: list[Path]) -> Comparison | None:
 
 def follow(name: Path, comparison: Comparison) -> Callable[[], Comparison]:
     """A function that gives the comparison as it was last saved, for one that another process is still running."""
-    path, seen = _located(name), 0
+    path, seen = _located(name), (0, True)
 
     def latest() -> Comparison:
         nonlocal comparison, seen
         with suppress(OSError, InputError):
-            if comparison.status == "running" and seen != (seen := path.stat().st_mtime_ns):
+            if comparison.status == "running" and seen != (seen := (path.stat().st_mtime_ns, _has_writer(path))):
                 newer = read_comparison(path)
                 if newer and (newer.settings, newer.planned) == (comparison.settings, comparison.planned):
                     comparison = newer
@@ -66,6 +71,7 @@ class ComparisonFile:
 
     def __init__(self, wanted: Path, comparison: Comparison, *, exact_name: bool) -> None:
         """A taken name is refused if `exact_name`, and otherwise gets a suffix."""
+        self._lock = ExitStack()
         try:
             self.path = _claim(finished_path(wanted), exact_name)
         except OSError as error:
@@ -79,11 +85,15 @@ class ComparisonFile:
     def save(self, comparison: Comparison) -> None:
         partial = self.path.with_name(f".comparison-{os.getpid()}-{id(self):x}.partial")
         try:
-            with partial.open("wb") as file:
+            with ExitStack() as lock:
+                hold(file := lock.enter_context(partial.open("w+b")))
                 file.write(msgspec.json.encode(comparison) + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(self.path)
+                partial.replace(self.path)
+                self._lock.close()
+                if comparison.status == "running":
+                    self._lock = lock.pop_all()
         except OSError as error:
             with suppress(OSError):
                 partial.unlink()
@@ -92,6 +102,12 @@ class ComparisonFile:
 
 def _located(name: Path) -> Path:
     return name if name.exists() else finished_path(name)
+
+
+def _has_writer(path: Path) -> bool:
+    """A file that has been replaced since it was opened here has lost its lock, but not its writer."""
+    with path.open("rb") as file:
+        return is_held(file) or not os.path.samestat(os.fstat(file.fileno()), path.stat())
 
 
 def _claim(wanted: Path, exact_name: bool) -> Path:
