@@ -49,20 +49,22 @@ def run() -> None:
     for problem in bundled():
         cost(f"run {problem} -g 30 --switch 1:lexicase --switch 2:explicit")  # compile
     base = _best("run mux11 -p 20 -g 1")
-    report("start-up, left out of the ratios below", f"{base.cpu:.1f} s, {base.megabytes:.0f} MB")
+    report("start-up", f"{base.cpu:.1f} s, {base.megabytes:.0f} MB")
     for what, small, large in [
         ("population 2,000 to 20,000", "mux11 -g 300 -p 2000", "mux11 -g 300 -p 20000"),
         ("the same under `lexicase`", "mux11 -g 200 -t lexicase -p 2000", "mux11 -g 200 -t lexicase -p 20000"),
         ("the same under `explicit`", "mux11 -g 30 -t explicit -p 2000", "mux11 -g 30 -t explicit -p 20000"),
-        ("species, 100,000 to 1,000,000", "five-niche -p 100000", "five-niche -p 1000000"),
+        ("species, 100,000 to 1,000,000", "five-niche -g 400 -p 100000", "five-niche -g 400 -p 1000000"),
         ("cases 1,024 to 8,192 (parity)", f"{_parity(10)} -g 300", f"{_parity(13)} -g 300"),
         ("rows 10,000 to 100,000", _table(10_000), _table(100_000)),
         ("generations 5,000 to 50,000", "mux6 -g 5000", "mux6 -g 50000"),
     ]:
         a, b = _best(f"run {small} --seed 11"), cost(f"run {large} --seed 11")
-        times = f"{a.cpu:.1f} to {b.cpu:.1f} s, {(b.cpu - base.cpu) / (a.cpu - base.cpu):.1f} times"
+        net = (b.cpu - base.cpu) / (a.cpu - base.cpu)
+        times = f"{a.cpu:.1f} to {b.cpu:.1f} s, {b.cpu / a.cpu:.1f} times ({net:.1f} without start-up)"
         report(what, f"{times}; {a.megabytes:.0f} to {b.megabytes:.0f} MB", "12 times")
-    for arguments in ("mux11 -p 100000 -g 20", f"{_parity(16)} -g 20", "mux11 -p 20 -g 2000"):
+    corners = "mux11 -p 20 -g 2000", "mux11 -p 100000 -g 20", f"{_parity(16)} -g 20", f"{_parity(14)} -p 5000 -g 1"
+    for arguments in corners:
         spent = cost(f"run {arguments} --seed 11")
         report(f"`run {arguments}`", f"{spent.cpu:.1f} s, {spent.megabytes:.0f} MB")
     for problem in bundled():

@@ -121,7 +121,10 @@ def _long_session() -> None:
         opened = time.perf_counter() - started
         _idle(terminal, 3)
         _wait(terminal, "\x1b[H", b"paused")
-        seeks = [_wait(terminal, "\x1b[6~", f"{tenth}0,000\x1b".encode()) for tenth in range(1, 10)]
+        seeks = []
+        for tenth in range(1, 10):
+            _idle(terminal, 0.3)  # the paint before may have this very number on an axis
+            seeks.append(_wait(terminal, "\x1b[6~", f"{tenth}0,000\x1b".encode()))
         memory = [
             process.memory_info().rss / 2**20 for process in (psutil.Process(terminal.process.pid), terminal.engine())
         ]

@@ -93,9 +93,9 @@ def _is_unique(living: Floats, niches: Hits, tied: Ints) -> bool:
         return False
     if not len(tied):
         return True
-    basis = (axes / np.sqrt(spread)).T @ living
-    others = niches.matrix(tied).astype(float)
-    outside = others - (others @ basis.T) @ basis
     # Absent rows can enter only as a mixture that lies in the span of the living ones.
-    system = np.vstack([outside.T, np.ones(len(tied))])
-    return bool(nnls(system, np.append(np.zeros(niches.cases), 1.0), maxiter=50 * len(tied))[1] > 1e-6)
+    others = niches.matrix(tied).astype(float)
+    outside = others - others @ living.T @ (axes / spread) @ axes.T @ living
+    # Their triangular factor gives every mixture the same length as they do, and is small however many cases there are.
+    system = np.vstack([np.linalg.qr(outside.T, mode="r"), np.ones(len(tied))])
+    return bool(nnls(system, np.append(np.zeros(len(system) - 1), 1.0), maxiter=50 * len(tied))[1] > 1e-6)
