@@ -42,8 +42,8 @@ def print_graph(graph: Graph, *, light: bool, plain: bool) -> None:
     draw_graph(canvas, graph)
     shell.print(graph.title, style="bold")
     print_notes([f"{graph.y_label}, by {graph.x_label}"])
-    for strip in canvas.strips():
-        shell.print(Segments([*(_unbacked(segment, look.palette.background) for segment in strip), Segment.line()]))
+    for row in canvas.rows():
+        shell.print(Segments([*(_unbacked(segment, look.palette.background) for segment in row), Segment.line()]))
 
 
 def _unbacked(segment: Segment, background: str) -> Segment:

@@ -1,5 +1,6 @@
 """Widgets that draw themselves on a canvas."""
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, Self, cast
 
 from textual.geometry import Region, Size
@@ -10,6 +11,15 @@ from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, span_width
 
 if TYPE_CHECKING:
     from niche_tui.tui.app import NicheApp
+
+
+class _Row(Strip):
+    """A plain strip that is "divided" into one piece caches itself. Every paint would then be left to the cycle
+    collector, whose pauses make the keys stutter."""
+
+    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
+        inside = [cut for cut in cuts if cut <= self.cell_length]
+        return [self] if inside == [self.cell_length] else super().divide(inside)
 
 
 class Drawing(Widget):
@@ -36,11 +46,11 @@ class Drawing(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         # These widgets have no CSS borders or padding, so Textual's pass over every segment would be wasted.
         if self._painted is None or self._painted[0] != self.size:
-            self._painted = self.size, self.paint().strips()
-        strips = [strip.crop(crop.x, crop.right) for strip in self._painted[1][crop.y : crop.bottom]]
-        for line_filter in self.get_line_filters():
-            strips = [strip.apply_filter(line_filter, self.background_colors[1]) for strip in strips]
-        return strips
+            size, rows, background = self.size, self.paint().rows(), self.background_colors[1]
+            for line_filter in self.get_line_filters():
+                rows = [line_filter.apply(row, background) for row in rows]
+            self._painted = size, [_Row(row, size.width) for row in rows]
+        return [strip.crop(crop.x, crop.right) for strip in self._painted[1][crop.y : crop.bottom]]
 
 
 class Panel(Drawing, can_focus=True):

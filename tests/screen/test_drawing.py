@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
+from textual.strip import Strip
 
 from niche_tui.text import percent, power_of_ten
 from niche_tui.tui.drawing.canvas import Canvas
@@ -17,7 +18,7 @@ def test_a_row_keeps_its_width_whatever_is_written(writes):
     canvas = Canvas(12, 1, Look())
     for x, text in writes:
         canvas.write(x, 0, text, "#ffffff")
-    row = canvas.strips()[0].text
+    row = Strip(canvas.rows()[0]).text
     assert cell_len(row) == 12 and row.isprintable()
 
 
@@ -25,7 +26,7 @@ def test_a_row_keeps_its_width_whatever_is_written(writes):
 def test_a_level_line_runs_beside_its_tick(highest, height, braille):
     canvas = Canvas(40, height, Look(braille=braille))
     chart = Chart(canvas, (0, 10), (0, round_top(np.array([highest]), floor=0)))
-    rows = [strip.text for strip in canvas.strips()]
+    rows = [Strip(row).text for row in canvas.rows()]
     ticks = {y: float(row.partition("┤")[0].replace(",", "")) for y, row in enumerate(rows) if "┤" in row}
     assert len(ticks) >= 2 and len(set(np.diff(list(ticks)))) == 1
     for value in ticks.values():

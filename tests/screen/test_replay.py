@@ -1,5 +1,6 @@
 """Keys and the mouse on stored frames."""
 
+import gc
 import json
 import math
 import random
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from piloting import driving, live_app, piloted, replay_app, text_of, until
 from running import opened, record, share, start_order, stored
+from textual.strip import Strip
 
 from niche_tui.records import Event
 from niche_tui.sources.engine_link import EngineLink
@@ -19,6 +21,23 @@ from niche_tui.tui.home import HomeScreen
 @pytest.fixture
 def session():
     return record("two-niche", [Event(40, "raw")])
+
+
+@piloted
+async def test_redraws_leave_no_rows_for_the_cycle_collector(session):
+    def rows_in_memory():
+        text_of(app)
+        return sum(issubclass(type(thing), Strip) for thing in gc.get_objects())
+
+    app = replay_app(session)
+    async with driving(app) as pilot:
+        gc.disable()
+        try:
+            before = rows_in_memory()
+            await pilot.press(*["right"] * 10)
+            assert rows_in_memory() - before < app.size.height
+        finally:
+            gc.enable()
 
 
 @piloted

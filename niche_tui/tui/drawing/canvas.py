@@ -9,7 +9,6 @@ from typing import NamedTuple
 from rich.cells import cell_len, get_character_cell_size, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
-from textual.strip import Strip
 
 from niche_tui.text import plain
 from niche_tui.tui.drawing.look import Look
@@ -89,16 +88,16 @@ class Canvas:
             self.write(0, row, line, ink)
         return y + len(lines)
 
-    def strips(self) -> list[Strip]:
-        strips = []
+    def rows(self) -> list[list[Segment]]:
+        rows = []
         for glyphs, inks in zip(self.glyphs, self.inks, strict=True):
             segments, x = [], 0
             for ink, run in groupby(inks):
                 end = x + len(list(run))
                 segments.append(Segment("".join(glyphs[x:end]), _style(ink, self.palette.background)))
                 x = end
-            strips.append(Strip(segments, self.width))
-        return strips
+            rows.append(segments)
+        return rows
 
 
 def shorten(text: str, width: int) -> str:
