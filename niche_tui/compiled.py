@@ -1,8 +1,4 @@
-"""What all compiled code shares: the decorator and the random stream.
-
-numba's cache does not notice edits here from the files that call these functions, so delete the `__pycache__`
-folders after one.
-"""
+"""What all compiled code shares: the decorator and the random stream."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +8,7 @@ import numba
 import numpy as np
 
 from niche_tui.arrays import Words
+from niche_tui.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Rng = Words
@@ -31,7 +28,7 @@ def kernel(function: Function) -> Function:
     """
     compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
     with suppress(RuntimeError):  # there is nowhere to write, so every start compiles
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
