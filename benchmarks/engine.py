@@ -1,12 +1,27 @@
 """CPU time for each individual bred and judged, against the DEAP yardstick."""
 
+import subprocess
+import sys
 from functools import partial
-from itertools import count
 
 from benchmarks.deap_baseline import microseconds_per_individual
 from benchmarks.measuring import cost, interleaved, report
 
 POPULATIONS = {"mux6": 500, "mux11": 500, "member": 1000}
+IN_TURN = """
+import contextlib, io, sys, time
+from niche_tui.cli.main import main
+ends = []
+for command in sys.argv[1:]:
+    sys.argv[1:] = command.split()
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            main()
+    except SystemExit as end:
+        assert not end.code, end
+    ends.append(time.process_time())
+print(ends[-1] - ends[0])
+"""
 
 
 def _yardstick(address_bits: int) -> float:
@@ -19,30 +34,30 @@ def _compare(problem: str, treatment: str, runs: int) -> float:
     return (cost(f"{command} {runs + 1}").cpu - cost(f"{command} 1").cpu) * 1e6 / (runs * 101 * POPULATIONS[problem])
 
 
-def _recorded(problem: str, seeds: "count[int]") -> float:
-    """Early generations, whose equilibria are the hard ones: a long run would be mostly solved frames."""
-    total = 0.0
-    for _ in range(8):
-        command = f"run {problem} --headless --seed {next(seeds)} -g"
-        total += (
-            cost(f"{command} {(generations := {'mux6': 100, 'mux11': 400}[problem])}").cpu - cost(f"{command} 1").cpu
-        )
-    return total * 1e6 / (8 * (generations - 1) * POPULATIONS[problem])
+def _recorded(problem: str, generations: int) -> float:
+    """Early generations, whose equilibria are the hard ones: a long run would be mostly solved frames.
+
+    The noise of a start-up would swamp such short runs, so they share a process and the first is not counted.
+    """
+    commands = [f"run {problem} --headless -g {generations} --seed {seed}" for seed in range(11)]
+    seconds = float(subprocess.run([sys.executable, "-c", IN_TURN, *commands], capture_output=True, check=True).stdout)
+    return seconds * 1e6 / (10 * (generations + 1) * POPULATIONS[problem])
 
 
 def run() -> None:
     cost("run member --switch 1:lexicase -g 30"), cost("run mux11 --switch 1:lexicase -g 30")  # compile
     trials = {
         "deap mux6": partial(_yardstick, 2),
-        "mux6": partial(_compare, "mux6", "shared", 300),
-        "mux6 lexicase": partial(_compare, "mux6", "lexicase", 150),
-        "member": partial(_compare, "member", "shared", 40),
+        "mux6": partial(_compare, "mux6", "shared", 600),
+        "mux6 lexicase": partial(_compare, "mux6", "lexicase", 300),
+        "mux6 recorded": partial(_recorded, "mux6", 100),
+        "member": partial(_compare, "member", "shared", 80),
         "deap mux11": partial(_yardstick, 3),
-        "mux11": partial(_compare, "mux11", "shared", 200),
-        "mux11 lexicase": partial(_compare, "mux11", "lexicase", 100),
+        "mux11": partial(_compare, "mux11", "shared", 400),
+        "mux11 lexicase": partial(_compare, "mux11", "lexicase", 200),
+        "mux11 recorded": partial(_recorded, "mux11", 400),
     }
     time = interleaved(trials, 5)
-    time |= interleaved({f"{name} recorded": partial(_recorded, name, count()) for name in ("mux6", "mux11")}, 3)
     for name, goal, recorded_goal in (("mux6", 100, 15), ("mux11", 75, 5)):
         deap, ours, lexicase, recorded = (
             time[key] for key in (f"deap {name}", name, f"{name} lexicase", f"{name} recorded")

@@ -75,8 +75,10 @@ def _starts() -> None:
 
 
 def _key_lag(terminal: Terminal) -> str:
+    """Two switches, a jump to the start and one back to the present, over and over."""
     lags = []
-    for keys, sign in [("1", b" 1 raw "), ("2", b" 2 shared ")] * 40:
+    turn = [("1", b" 1 raw "), ("2", b" 2 shared "), ("\x1b[H", b"past, run"), ("\x1b[F", "▶ max".encode())]
+    for keys, sign in turn * 30:
         _idle(terminal, random.uniform(0.02, 0.12))
         lags.append(_wait(terminal, keys, sign))
     return f"p95 {quantiles(lags, n=20)[-1] * 1000:.0f} ms"
