@@ -10,6 +10,8 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Words = NDArray[np.uint64]
 Records = Any  # a structured array, or one of its records; kernels read the fields as attributes
+MAX_MEMORY = 8e9
+"""Bytes that one run's arrays may take."""
 
 
 def pack(bits: Bools) -> Words:

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from niche_tui.arrays import MAX_MEMORY
 from niche_tui.errors import InputError
 from niche_tui.records import FORMAT
 from niche_tui.session.comparison.records import MAX_COMPARED, MAX_POINTS, MAX_RUNS, Comparison, Group
 from niche_tui.spec.problem import Problem
-from niche_tui.spec.settings import MAX_MEMORY, check_treatment, settle
+from niche_tui.spec.settings import check_treatment, settle
 
 DENSE_GENERATIONS = 400
 

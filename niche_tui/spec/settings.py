@@ -7,13 +7,12 @@ from fractions import Fraction
 
 import msgspec
 
+from niche_tui.arrays import MAX_MEMORY
 from niche_tui.errors import InputError, unknown
 from niche_tui.records import FORMAT, Header, Settings
 from niche_tui.selection import TREATMENTS
 from niche_tui.spec.checking import valid_values
 from niche_tui.spec.problem import Problem
-
-MAX_MEMORY = 8e9
 
 
 def settle(problem: Problem, chosen: Mapping[str, object] | None = None) -> Settings:

@@ -10,13 +10,15 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
 from scipy.optimize import nnls
 
-from niche_tui.arrays import Floats, Ints
+from niche_tui.arrays import MAX_MEMORY, Floats, Ints
+from niche_tui.errors import Failure
 from niche_tui.hits import Hits
 
 TOLERANCE = 1e-9
 """The certificate: no niche's gain is above 1, nor any living niche's below 1, by more than this."""
 MOST_STEPS = 300
 NEWCOMERS = 12
+BYTES_PER_HIT = 32  # a float in each copy of the working set that a step holds
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ def _maximise(niches: Hits, start: Floats) -> tuple[Floats, bool]:
         newcomers = np.flatnonzero(waiting)
         newcomers = newcomers[np.argsort(-gains[newcomers], kind="stable")[: max(NEWCOMERS, len(members))]]
         members = np.concatenate([members, newcomers])
+        _check_memory(len(members), niches.cases)
         rows = np.concatenate([rows, niches.matrix(newcomers)])
         shares = _newton_step(rows, np.concatenate([shares, np.zeros(len(newcomers))]), cover, weights, members[0] < 0)
         living = shares > 0
@@ -94,8 +97,18 @@ def _is_unique(living: Floats, niches: Hits, tied: Ints) -> bool:
     if not len(tied):
         return True
     # Absent rows can enter only as a mixture that lies in the span of the living ones.
+    _check_memory(len(living) + len(tied), niches.cases)
     others = niches.matrix(tied).astype(float)
     outside = others - others @ living.T @ (axes / spread) @ axes.T @ living
     # Their triangular factor gives every mixture the same length as they do, and is small however many cases there are.
     system = np.vstack([np.linalg.qr(outside.T, mode="r"), np.ones(len(tied))])
     return bool(nnls(system, np.append(np.zeros(len(system) - 1), 1.0), maxiter=50 * len(tied))[1] > 1e-6)
+
+
+def _check_memory(niches: int, cases: int) -> None:
+    """How many niches coexist cannot be known before the run."""
+    if niches * cases * BYTES_PER_HIT > MAX_MEMORY:
+        raise Failure(
+            f"The equilibrium of {niches:,} niches on {cases:,} cases needs more than {MAX_MEMORY / 1e9:.0f} GB. "
+            "Lower the population, or use compare, which computes no equilibrium."
+        )

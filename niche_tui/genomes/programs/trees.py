@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from niche_tui.arrays import Ints, Records, Words
+from niche_tui.arrays import MAX_MEMORY, Ints, Records, Words
 from niche_tui.compiled import Rng, below, kernel
 from niche_tui.errors import Failure
 from niche_tui.genomes.population import Population, Verdict
@@ -16,7 +16,6 @@ from niche_tui.hits import Hits
 from niche_tui.records import Champion, Frame
 from niche_tui.spec.grammar import MAX_NODES, Grammar
 from niche_tui.spec.programs import ProgramProblem, ProgramSettings
-from niche_tui.spec.settings import MAX_MEMORY
 
 
 class TreePopulation(Population):
