@@ -96,8 +96,8 @@ def _is_unique(living: Floats, niches: Hits, tied: Ints) -> bool:
         return False
     if not len(tied):
         return True
-    # Absent rows can enter only as a mixture that lies in the span of the living ones.
     _check_memory(len(living) + len(tied), niches.cases)
+    # Absent rows can enter only as a mixture that lies in the span of the living ones.
     others = niches.matrix(tied).astype(float)
     outside = others - others @ living.T @ (axes / spread) @ axes.T @ living
     # Their triangular factor gives every mixture the same length as they do, and is small however many cases there are.

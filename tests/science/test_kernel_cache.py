@@ -4,8 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
+import pytest
 from running import ROOT
 
 PROGRAM = """
@@ -24,40 +26,43 @@ for fields in sys.argv[1:]:
 print(f"compiled {len(read.stats.cache_misses)}")
 """
 FIRST, LAST = "wanted,other", "other,wanted"
-POPULATIONS = """
+DIGESTS = """
 import sys
-from niche_tui.engine.evolution import Evolution
-from niche_tui.spec.files import load_problem, settle
+from running import evolution
 
-for problem in map(load_problem, sys.argv[1:]):
-    evolution = Evolution(problem, settle(problem, {"seed": 1}))
-    evolution.step()
-    print(evolution.digest())
+for run in map(evolution, sys.argv[1:]):
+    run.step()
+    print(run.digest())
 """
 
 
-def start(*arguments, program=PROGRAM):
-    if not Path("program.py").exists():
-        Path("program.py").write_text(program)
-    env = os.environ | {"NUMBA_CACHE_DIR": "cache", "PYTHONPATH": "."}
-    done = subprocess.run([sys.executable, "program.py", *arguments], env=env, capture_output=True, text=True)
+@pytest.fixture
+def start():
+    Path("program.py").write_text(PROGRAM)
+    return partial(python, "program.py")
+
+
+def python(*arguments):
+    env = os.environ | {"NUMBA_CACHE_DIR": "cache", "PYTHONPATH": f".:{ROOT / 'tests'}"}
+    done = subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()
 
 
 def test_grammars_compiled_by_different_processes_work_side_by_side():
-    start("member", program=POPULATIONS)  # the kernels that all grammars share, so that the next two count alike
-    apart = start("parity5", program=POPULATIONS) + start("mux11", program=POPULATIONS)
-    assert start("parity5", "mux11", program=POPULATIONS) == apart
+    digests = partial(python, "-c", DIGESTS)
+    digests("member")  # the kernels that all grammars share, so that the next two count alike
+    apart = digests("parity5") + digests("mux11")
+    assert digests("parity5", "mux11") == apart
 
 
-def test_code_filed_under_the_wrong_layout_is_compiled_again():
+def test_code_filed_under_the_wrong_layout_is_compiled_again(start):
     start(FIRST, LAST)
     shutil.copy(*sorted(Path("cache").rglob("program.read*.nbc")))  # as when two processes save at the same moment
     assert start(LAST) == ["3", "compiled 1"]
 
 
-def test_a_change_to_the_shared_kernels_reaches_their_callers():
+def test_a_change_to_the_shared_kernels_reaches_their_callers(start):
     shutil.copytree(ROOT / "niche_tui", "niche_tui", ignore=shutil.ignore_patterns("__pycache__"))
     start(FIRST)
     shared = Path("niche_tui/compiled.py")
@@ -65,7 +70,7 @@ def test_a_change_to_the_shared_kernels_reaches_their_callers():
     assert start(FIRST) == ["13", "compiled 1"]
 
 
-def test_a_cache_that_cannot_be_written_is_done_without():
+def test_a_cache_that_cannot_be_written_is_done_without(start):
     start(FIRST)
     (index,) = Path("cache").rglob("program.read*.nbi")
     index.with_suffix(".2.nbc").mkdir()
