@@ -23,6 +23,7 @@ from niche_tui.records import Settings
 from niche_tui.session.journal import Journal
 from niche_tui.spec.rules import TableProblem
 from niche_tui.spec.settings import header_for, settle
+from niche_tui.spec.tables.options import TableOptions
 
 
 class Source(NamedTuple):
@@ -90,7 +91,7 @@ def main() -> None:
     print("|---" * (2 + 3 * len(learners)) + "|")
     missed = []
     for name, source in SOURCES.items():
-        problem = TableProblem.of_file(arguments.folder / source.file, source.target, source.ignore, None, False)
+        problem = TableProblem.of_file(arguments.folder / source.file, TableOptions(source.target, source.ignore))
         runs = [settle(problem, {"seed": seed, "treatment": arguments.treatment}) for seed in arguments.seeds]
         warm_up = settle(problem, {"generations": 2, "treatment": arguments.treatment})
         ours(problem.for_run(warm_up), warm_up)

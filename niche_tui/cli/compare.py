@@ -42,6 +42,8 @@ def compare(
     ignore: options.Ignore = None,
     test: options.Test = None,
     no_header: options.NoHeader = False,
+    kinds: options.Kinds = None,
+    missing: options.Missing = None,
     output: options.Output = None,
     headless: options.Headless = False,
     json: options.Json = False,
@@ -55,7 +57,7 @@ def compare(
     from niche_tui.experiments.plan import crossed, most_jobs, plan
     from niche_tui.session.paths import check_output
 
-    loaded = read_problem(problem, target, ignore, test, no_header)
+    loaded = read_problem(problem, options.table_options(target, ignore, test, no_header, kinds, missing))
     chosen = options.chosen_settings(assignments, generations=generations, seed=seed)
     planned = plan(loaded, crossed(loaded, treatments, populations, runs, chosen), chosen, full)
     check_output(output)

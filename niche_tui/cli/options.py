@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from niche_tui.errors import InputError
 from niche_tui.selection import TREATMENTS
+from niche_tui.spec.tables.options import KINDS, TableOptions
 
 
 def problem_names(incomplete: str) -> list[str]:
@@ -30,6 +31,13 @@ Target = Annotated[str | None, Option(metavar="COLUMN", help="A table's column t
 Ignore = Annotated[list[str] | None, Option(metavar="COLUMN", help="A table's column to leave out. Repeatable.")]
 Test = Annotated[Path | None, Option(metavar="FILE", help="A table of held-out rows. By default, a seeded split.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The table's first row is data, not names.")]
+Kinds = Annotated[
+    list[str] | None,
+    Option("--as", metavar="COLUMN=KIND", help=f"Read a table's column as one of {', '.join(KINDS)}. Repeatable."),
+]
+Missing = Annotated[
+    list[str] | None, Option(metavar="TEXT", help="What a table has for a missing value, in place of NA. Repeatable.")
+]
 Treatment = Annotated[
     str | None,
     Option(
@@ -46,6 +54,24 @@ Headless = Annotated[bool, Option("--headless", help="A progress bar and a summa
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, with no screen.")]
 Light = Annotated[bool, Option("--light", envvar="NICHE_TUI_LIGHT", help="Start in the light theme.")]
 Plain = Annotated[bool, Option("--plain", envvar="NICHE_TUI_PLAIN", help="Draw charts without braille.")]
+
+
+def table_options(
+    target: str | None,
+    ignore: list[str] | None,
+    test: Path | None,
+    no_header: bool,
+    kinds: list[str] | None,
+    missing: list[str] | None,
+) -> TableOptions:
+    chosen: dict[str, str] = {}
+    for text in kinds or ():
+        column, _, kind = (part.strip() for part in text.rpartition("="))
+        if not column:
+            raise InputError(f"--as needs COLUMN=KIND, such as postcode=category, not '{text}'.")
+        if chosen.setdefault(column, kind) != kind:
+            raise InputError(f"--as names two kinds for {column}: {chosen[column]} and {kind}.")
+    return TableOptions(target or "", ignore or (), test, no_header, chosen, missing or None)
 
 
 def chosen_settings(assignments: list[str] | None, **named: object) -> dict[str, object]:

@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from niche_tui.errors import InputError
+from niche_tui.spec.tables.options import TableOptions
 from niche_tui.text import plain
 
 if TYPE_CHECKING:
     from niche_tui.spec.problem import Problem
 
 
-def read_problem(
-    name: str, target: str | None, ignore: list[str] | None, test: Path | None, no_header: bool
-) -> "Problem":
+def read_problem(name: str, options: TableOptions) -> "Problem":
     """A bundled problem, a problem file or a table. What was read from a table is reported on stderr."""
     from niche_tui.spec.files import bundled, load_problem
     from niche_tui.spec.rules import TableProblem
@@ -24,10 +23,12 @@ def read_problem(
         raise InputError(f"{name} is not a problem or a table. If it is a session, use replay or resume.")
     if name.lower() in bundled() or path.suffix.lower() == ".toml" or not (path.suffix or os.path.lexists(path)):
         problem = load_problem(name)
-        if target or ignore or test or no_header:
-            raise InputError(f"--target, --ignore, --test and --no-header describe a table, and {name} is not one.")
+        if options != TableOptions():
+            raise InputError(
+                f"--target, --ignore, --test, --no-header, --as and --missing describe a table, and {name} is not one."
+            )
     else:
-        problem = TableProblem.of_file(path, target or "", ignore or [], test, no_header)
+        problem = TableProblem.of_file(path, options)
     if isinstance(problem, TableProblem):
         print(plain(problem.account()), file=sys.stderr)
     return problem

@@ -20,6 +20,8 @@ def run(
     ignore: options.Ignore = None,
     test: options.Test = None,
     no_header: options.NoHeader = False,
+    kinds: options.Kinds = None,
+    missing: options.Missing = None,
     treatment: options.Treatment = None,
     population: options.Population = None,
     generations: options.Generations = None,
@@ -38,7 +40,7 @@ def run(
     from niche_tui.messages import Start
     from niche_tui.spec.settings import header_for, settle
 
-    loaded = read_problem(problem, target, ignore, test, no_header)
+    loaded = read_problem(problem, options.table_options(target, ignore, test, no_header, kinds, missing))
     chosen = options.chosen_settings(
         assignments, treatment=treatment, population=population, generations=generations, seed=seed
     )

@@ -16,6 +16,7 @@ from niche_tui.spec.checking import checked
 from niche_tui.spec.function import MAX_INPUTS, BooleanFunction, Group
 from niche_tui.spec.problem import Case, Name, Problem
 from niche_tui.spec.tables.columns import Column, Table
+from niche_tui.spec.tables.options import TableOptions
 from niche_tui.spec.tables.reading import read_table
 from niche_tui.spec.tables.splitting import shuffled, split_rows
 from niche_tui.spec.tables.truth import with_truth_table
@@ -128,6 +129,8 @@ class TableProblem(RuleProblem, kw_only=True):
     ignore: list[str | int] = field(default_factory=list)
     test: str = ""
     no_header: bool = False
+    kinds: dict[str, str] = field(default_factory=dict, name="as")
+    missing: list[str] | None = None
     # The program fills in these two: what the files held, and how a run divided it.
     data: Table | None = None
     split: Split | None = None
@@ -136,12 +139,13 @@ class TableProblem(RuleProblem, kw_only=True):
     def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:
         keys = checked(contents, cls)
         test = folder / keys.test if keys.test else None
-        data = read_table(folder / keys.table, str(keys.target), list(map(str, keys.ignore)), test, keys.no_header)
-        return contents | {"data": msgspec.to_builtins(data)}
+        ignore = list(map(str, keys.ignore))
+        options = TableOptions(str(keys.target), ignore, test, keys.no_header, keys.kinds, keys.missing)
+        return contents | {"data": msgspec.to_builtins(read_table(folder / keys.table, options))}
 
     @classmethod
-    def of_file(cls, path: Path, target: str, ignore: list[str], test: Path | None, no_header: bool) -> Self:
-        data = read_table(path, target, ignore, test, no_header)
+    def of_file(cls, path: Path, options: TableOptions) -> Self:
+        data, test = read_table(path, options), options.test
         return cls(kind="rules", name=path.stem[:200], table=path.name, test=test.name if test else "", data=data)
 
     def check(self) -> None:

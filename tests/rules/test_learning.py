@@ -14,6 +14,7 @@ from niche_tui.session.journal import Journal
 from niche_tui.session.reading import read_session
 from niche_tui.spec.rules import WATCHED, TableProblem
 from niche_tui.spec.settings import header_for, settle
+from niche_tui.spec.tables.options import TableOptions
 from niche_tui.text import percent
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -37,7 +38,7 @@ def problem_of(tmp_path):
         return tmp_path / name
 
     return lambda rows, test=None: TableProblem.of_file(
-        write("t.csv", rows), "", [], test and write("u.csv", test), False
+        write("t.csv", rows), TableOptions(test=test and write("u.csv", test))
     )
 
 
@@ -161,5 +162,5 @@ def test_many_classes_are_learnt_and_frames_stay_small(problem_of, learn):
     ("file", "target", "goal"), [("monks-1.test", "1", 0.99), ("tic-tac-toe.data", "10", 0.98), ("car.data", "7", 0.93)]
 )
 def test_public_tables_reach_their_goals(learn, file, target, goal):
-    problem = TableProblem.of_file(DATA / file, target, [], None, False)
+    problem = TableProblem.of_file(DATA / file, TableOptions(target))
     assert learn(problem, population=500, generations=100).summary().test_accuracy >= goal

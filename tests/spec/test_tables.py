@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from niche_tui.errors import InputError
 from niche_tui.spec.tables import sheets
 from niche_tui.spec.tables.cells import numbers_in
+from niche_tui.spec.tables.options import TableOptions
 from niche_tui.spec.tables.reading import read_table
 
 COLOURS = ["red", "green", "blue"]
@@ -33,11 +34,11 @@ CLEAN = text_of([HEADER, *ROWS])
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, target="", ignore=(), test=None, no_header=False):
+    def read(text, target="", test=None, **options):
         (tmp_path / "t.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
         if test:
             (tmp_path / "test.csv").write_text(test)
-        return read_table(tmp_path / "t.csv", target, ignore, test and tmp_path / "test.csv", no_header)
+        return read_table(tmp_path / "t.csv", TableOptions(target, test=test and tmp_path / "test.csv", **options))
 
     return read
 
@@ -79,7 +80,7 @@ def test_a_table_reads_the_same_however_it_was_saved(read, way):
 
 def test_gzip(tmp_path):
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
-    assert read_table(tmp_path / "t.csv.gz", "", [], None, False).rows == 24
+    assert read_table(tmp_path / "t.csv.gz", TableOptions()).rows == 24
 
 
 @pytest.mark.parametrize(
@@ -214,5 +215,5 @@ def test_a_mangled_table_is_read_or_refused_but_never_crashes(read):
     ],
 )
 def test_public_tables_load_unedited(file, target, rows, columns, classes):
-    table = read_table(DATA / file, target, [], None, False)
+    table = read_table(DATA / file, TableOptions(target))
     assert (table.rows, len(table.columns), len(table.target.categories)) == (rows, columns, classes)

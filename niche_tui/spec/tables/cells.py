@@ -5,7 +5,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 
+EPOCH = datetime(1970, 1, 1)
 MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 # By decimal mark. The other mark, or a space, may part the thousands.
 NUMBERS = {
@@ -69,6 +71,12 @@ def spellings(counts: Counter[str], others: Iterable[str]) -> dict[str, str]:
 
 def number_text(value: float) -> str:
     return f"{value:.0f}" if value.is_integer() and abs(value) < 1e16 else repr(value)
+
+
+def date_text(days: float) -> str:
+    """In ISO form, with the time of day unless it is midnight."""
+    moment = EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+    return moment.isoformat(" ", "milliseconds").removesuffix(".000").removesuffix(" 00:00:00")
 
 
 def listed(words: Sequence[str], most: int = 6) -> str:

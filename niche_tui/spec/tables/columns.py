@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from niche_tui.arrays import Floats, Ints
 from niche_tui.errors import InputError
-from niche_tui.spec.tables.cells import number_text
+from niche_tui.spec.tables.cells import date_text, number_text
 from niche_tui.spec.tables.sheets import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 
 MAX_CLASSES = 500
@@ -19,10 +19,11 @@ class Column(Struct, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     cells: bytes  # little-endian doubles, deflated: a number, a place in `categories`, or NaN if missing
     categories: list[str] = []  # none in a column of numbers
+    dates: bool = False  # the numbers are days since 1970-01-01, and a time of day is the fraction
 
     @classmethod
-    def of(cls, name: str, values: Floats, categories: list[str]) -> "Column":
-        return cls(name, zlib.compress(values.astype("<f8").tobytes(), 3), categories)
+    def of(cls, name: str, values: Floats, categories: list[str], dates: bool = False) -> "Column":
+        return cls(name, zlib.compress(values.astype("<f8").tobytes(), 3), categories, dates)
 
     def values(self, rows: int) -> Floats:
         try:
@@ -38,6 +39,8 @@ class Column(Struct, forbid_unknown_fields=True, omit_defaults=True):
     def text(self, value: float) -> str:
         if np.isnan(value):
             return "?"
+        if self.dates:
+            return date_text(float(value))
         return self.categories[int(value)] if self.categories else number_text(float(value))
 
 

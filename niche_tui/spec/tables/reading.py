@@ -22,6 +22,7 @@ from niche_tui.spec.tables.cells import (
     without_unit,
 )
 from niche_tui.spec.tables.columns import MAX_CLASSES, Column, Table
+from niche_tui.spec.tables.options import TableOptions
 from niche_tui.spec.tables.sheets import Sheet, read_sheet
 from niche_tui.text import counted
 
@@ -29,8 +30,9 @@ ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|idx|row|no\.?|nr\
 MANY_NUMBERS = 6  # a column with as many different numbers is a measurement, not a set of codes
 
 
-def read_table(path: Path, target: str, ignore: Sequence[str], test: Path | None, no_header: bool) -> Table:
+def read_table(path: Path, options: TableOptions) -> Table:
     """A test file is read as the table is, and decides nothing."""
+    target, ignore, test, no_header = options.target, options.ignore, options.test, options.no_header
     sheet = read_sheet(path)
     if not no_header and sheet.starts_with_names([target, *ignore]):
         sheet.take_header()
