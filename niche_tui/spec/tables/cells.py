@@ -5,19 +5,24 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from itertools import islice
+from typing import Literal
 
-EPOCH = datetime(1970, 1, 1)
-MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
-# By decimal mark. The other mark, or a space, may part the thousands.
+Mark = Literal["", ".", ","]
+MISSING = ("?", "na", "n/a", "#n/a", "nan", "null")
+SAMPLE = 1000  # how many of a column's different values decide how it is written
+# By decimal mark. The other mark, a space or an apostrophe may part the thousands.
 NUMBERS = {
     mark: re.compile(
-        rf"[-+−]?(?:(?:\d+|[1-9]\d?\d?(?:[ {other}]\d\d\d)+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?"
+        rf"[-+−]?(?:(?:\d+|[1-9]\d?\d?(?:[ '’{other}]\d\d\d)+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
     )
     for mark, other in (".,", ",.")
 }
-WITH_UNIT = re.compile(r"([$€£¥] ?|)([-+−]?[\d.,]*\d)( ?[%$€£¥]| [^\d\s]+|)")
-_PLAIN = {".": str.maketrans("−", "-", ", "), ",": str.maketrans("−,", "-.", ". ")}
+_PLAIN = {".": str.maketrans("−", "-", ", '’"), ",": str.maketrans("−,", "-.", ". '’")}
+
+
+def tidy(cell: str) -> str:
+    return " ".join(cell.split())
 
 
 def folded(text: str) -> str:
@@ -25,59 +30,72 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
-def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING
+def category_key(value: str) -> str:
+    """The same for all spellings of a category.
+
+    Letter case can be all that tells short codes apart, as in the genotypes AA, Aa and aa, so those are left alone.
+    """
+    word = folded(value)
+    return word if len(word) > 2 or word in ("y", "n", "no") else value
 
 
 def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in NUMBERS.values())
 
 
+def is_padded(cell: str) -> bool:
+    """Whether it is a code such as 007."""
+    return len(cell) > 1 and cell.startswith("0") and cell.isdecimal()
+
+
 def numbers_in(cells: Iterable[str], mark: str) -> dict[str, float]:
-    """Those that are numbers when written with this decimal mark."""
+    """Those that are finite numbers when written with this decimal mark."""
     matches, plain = NUMBERS[mark].fullmatch, _PLAIN[mark]
     return {cell: value for cell in cells if matches(cell) and math.isfinite(value := float(cell.translate(plain)))}
 
 
-def without_unit(cells: Iterable[str]) -> dict[str, str]:
-    """Each cell's number, if all are numbers with one and the same unit or currency sign; otherwise nothing."""
-    bare, units = {}, set()
-    for cell in cells:
-        if not (found := WITH_UNIT.fullmatch(cell)) or not (found[1] or found[3]):
-            return {}
-        bare[cell] = found[2]
-        units.add((found[1].strip(), found[3].strip()))
-    return bare if len(units) == 1 else {}
+def split_unit(cell: str) -> tuple[str, str]:
+    """What may be a number, and its unit, per cent sign or currency sign if it has one."""
+    if cell.startswith("(") and cell.endswith(")"):  # accountants write a debt as ($5) or $(5)
+        number, unit = split_unit(cell.strip("()"))
+        return (f"-{number}", unit) if _is_currency(unit) else (cell, "")
+    sign = cell[0] if cell.startswith(("-", "+", "−")) else ""
+    rest = cell.removeprefix(sign)
+    if _is_currency(rest[:1]):
+        return sign + rest[1:].strip().replace("(", "-").removesuffix(")"), rest[0]
+    if cell.endswith("%") or _is_currency(cell[-1:]):
+        return cell[:-1].strip(), cell[-1]
+    number, _, word = cell.rpartition(" ")
+    return (number, word) if number and not word[0].isdecimal() else (cell, "")
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark in most of the numbers that can be read only one way, if there are any."""
-    lead = sum(bool(NUMBERS[","].fullmatch(cell)) - bool(NUMBERS["."].fullmatch(cell)) for cell in cells)
-    return None if lead == 0 else "," if lead > 0 else "."
+def usual_unit(cells: Iterable[str]) -> str:
+    units = Counter(unit for number, unit in map(split_unit, islice(cells, SAMPLE)) if is_number(number))
+    return max(units, key=units.__getitem__, default="")
 
 
-def spellings(counts: Counter[str], others: Iterable[str]) -> dict[str, str]:
-    """Each value's commonest spelling. `others` follow the counted values and have no say.
+def without_unit(cells: Iterable[str], unit: str) -> dict[str, str]:
+    """The cells that have this unit or none, without it. A bare number is no percentage: 0.5 could mean 50%."""
+    if not unit:
+        return {cell: cell for cell in cells}
+    allowed = (unit,) if unit == "%" else (unit, "")
+    return {cell: parts[0] for cell in cells if (parts := split_unit(cell))[1] in allowed}
 
-    Letter case can be all that tells short codes apart, as in the genotypes AA, Aa and aa, so those are left alone.
-    """
-    usual: dict[str, str] = {}
-    spelling = {}
-    for value in (*(value for value, _ in counts.most_common()), *others):
-        word = folded(value)
-        spelling[value] = usual.setdefault(word if len(word) > 2 or word in ("y", "n", "no") else value, value)
-    return spelling
+
+def decimal_mark(cells: Iterable[str]) -> Mark:
+    """The mark in most of the numbers that can be read only one way, or "" if there are none."""
+    marked = islice((cell for cell in cells if "," in cell or "." in cell), SAMPLE)
+    lead = sum(bool(NUMBERS[","].fullmatch(cell)) - bool(NUMBERS["."].fullmatch(cell)) for cell in marked)
+    return "" if lead == 0 else "," if lead > 0 else "."
 
 
 def number_text(value: float) -> str:
     return f"{value:.0f}" if value.is_integer() and abs(value) < 1e16 else repr(value)
 
 
-def date_text(days: float) -> str:
-    """In ISO form, with the time of day unless it is midnight."""
-    moment = EPOCH + timedelta(milliseconds=round(days * 86_400_000))
-    return moment.isoformat(" ", "milliseconds").removesuffix(".000").removesuffix(" 00:00:00")
-
-
 def listed(words: Sequence[str], most: int = 6) -> str:
     return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+
+
+def _is_currency(text: str) -> bool:
+    return len(text) == 1 and unicodedata.category(text) == "Sc"

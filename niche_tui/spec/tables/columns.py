@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from niche_tui.arrays import Floats, Ints
 from niche_tui.errors import InputError
-from niche_tui.spec.tables.cells import date_text, number_text
+from niche_tui.spec.tables.cells import Mark, number_text
+from niche_tui.spec.tables.dates import FIRST_DAY, LAST_DAY, Order, date_text
 from niche_tui.spec.tables.sheets import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 
 MAX_CLASSES = 500
@@ -20,10 +21,17 @@ class Column(Struct, forbid_unknown_fields=True, omit_defaults=True):
     cells: bytes  # little-endian doubles, deflated: a number, a place in `categories`, or NaN if missing
     categories: list[str] = []  # none in a column of numbers
     dates: bool = False  # the numbers are days since 1970-01-01, and a time of day is the fraction
+    # How the file wrote its values, so that other files can be read in the same way.
+    decimal_mark: Mark = ""  # none if no number had a point or a comma
+    unit: str = ""
+    date_order: Order = ""
 
     @classmethod
     def of(cls, name: str, values: Floats, categories: list[str], dates: bool = False) -> "Column":
-        return cls(name, zlib.compress(values.astype("<f8").tobytes(), 3), categories, dates)
+        return cls(name, b"", categories, dates).holding(values)
+
+    def holding(self, values: Floats) -> "Column":
+        return structs.replace(self, cells=zlib.compress(values.astype("<f8").tobytes(), 3))
 
     def values(self, rows: int) -> Floats:
         try:
@@ -32,6 +40,8 @@ class Column(Struct, forbid_unknown_fields=True, omit_defaults=True):
             values = np.empty(0)
         known = values[~np.isnan(values)]
         valid = np.isin(known, np.arange(len(self.categories))) if self.categories else np.isfinite(known)
+        if self.dates:
+            valid &= (known >= FIRST_DAY) & (known <= LAST_DAY)
         if len(values) != rows or not valid.all():
             raise InputError(f"The stored column '{self.name}' is damaged.")
         return values
@@ -50,6 +60,10 @@ class Table(Struct, forbid_unknown_fields=True, omit_defaults=True, dict=True):
     rows: Annotated[int, Meta(ge=1, le=MAX_ROWS + 1)]
     test_rows: Annotated[int, Meta(ge=0, le=MAX_ROWS + 1)] = 0  # those of a test file, which follow the others
     account: str = ""  # what was read, in words
+    # How the file was laid out, so that other files can be read in the same way.
+    names: list[str] = []  # of all its columns, used or not, in the file's order
+    header: bool = True
+    missing: list[str] | None = None  # the words for a missing value, if they were not the usual ones
 
     @cached_property
     def values(self) -> Floats:

@@ -11,7 +11,8 @@ from niche_tui.spec.checking import checked
 from niche_tui.spec.function import check_inputs
 from niche_tui.spec.problem import Name
 from niche_tui.spec.tables.cells import folded, numbers_in
-from niche_tui.spec.tables.sheets import Sheet, read_sheet
+from niche_tui.spec.tables.formats import read_sheet
+from niche_tui.spec.tables.sheets import Sheet
 
 WORDS = {word: bit for bit, words in enumerate(("0 false f no n", "1 true t yes y")) for word in words.split()}
 
@@ -28,9 +29,9 @@ def with_truth_table(contents: dict[str, Any], folder: Path) -> dict[str, Any]:
         return contents
     keys = checked(contents, _Keys)
     sheet = read_sheet(folder / keys.truth_table)
-    if not all(_bit(cell) is not None for cell in sheet.rows[0]):
+    if not sheet.header and any(_bit(cell) is None for cell in sheet.rows[0].cells):
         sheet.take_header()
-    elif len(keys.inputs) != len(sheet.names) - 1:
+    if not sheet.header and len(keys.inputs) != len(sheet.names) - 1:
         raise InputError(f"{sheet.path} has no header. Add one, or name all but its last column in inputs.")
     places = [sheet.column(name) if sheet.header else i for i, name in enumerate(keys.inputs)]
     others = [i for i in range(len(sheet.names)) if i not in places]
@@ -51,7 +52,7 @@ def _bit(cell: str) -> int | None:
 
 def _outputs(sheet: Sheet, inputs: list[str], places: list[int], goal: int) -> str:
     def bit(row: int, column: int) -> int:
-        if (value := _bit(cell := sheet.rows[row][column])) is None:
+        if (value := _bit(cell := sheet.rows[row].cells[column])) is None:
             raise InputError(f"{sheet.place(row)}: {sheet.names[column]} must be 0 or 1, not '{cell}'.")
         return value
 
@@ -59,7 +60,8 @@ def _outputs(sheet: Sheet, inputs: list[str], places: list[int], goal: int) -> s
     for row in range(len(sheet.rows)):
         case = sum(bit(row, column) << shift for shift, column in enumerate(reversed(places)))
         if bit(row, goal) != bit(earlier := row_of.setdefault(case, row), goal):
-            raise InputError(f"{sheet.place(row)}, has the inputs of line {sheet.lines[earlier]} but another output.")
+            line = sheet.rows[earlier].line
+            raise InputError(f"{sheet.place(row)}, has the inputs of line {line} but another output.")
     cases = range(1 << len(inputs))
     if (absent := next((case for case in cases if case not in row_of), None)) is not None:
         example = " ".join(f"{name}={digit}" for name, digit in zip(inputs, f"{absent:0{len(inputs)}b}", strict=True))
