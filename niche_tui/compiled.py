@@ -1,14 +1,12 @@
 """What all compiled code shares: the decorator and the random stream."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 
 from niche_tui.arrays import Words
-from niche_tui.kernel_cache import KernelCache
+from niche_tui.kernel_cache import cached_kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Rng = Words
@@ -26,10 +24,7 @@ def kernel(function: Function) -> Function:
     Kernels allocate nothing: callers pass their outputs in. That lets them go without reference counting, which
     would otherwise take most of the time in the small ones.
     """
-    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
-    with suppress(RuntimeError):  # there is nowhere to write, so every start compiles
-        compiled._cache = KernelCache(function)
-    return cast(Function, compiled)
+    return cast(Function, cached_kernel(function, error_model="numpy", no_cfunc_wrapper=True, _nrt=False))
 
 
 def seeded(seed: int | None) -> Rng:

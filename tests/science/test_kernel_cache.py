@@ -1,5 +1,6 @@
-"""Each process here is a fresh start that shares a cache folder with those before it."""
+"""Each start here shares a cache folder with those before it."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -7,25 +8,13 @@ import sys
 from functools import partial
 from pathlib import Path
 
-import pytest
-from running import ROOT
-
-PROGRAM = """
-import sys
 import numpy as np
+import pytest
+from numba import config
+from running import ROOT, evolution
+
 from niche_tui.compiled import count_bits, kernel
 
-@kernel
-def read(records):
-    return count_bits(records[0].wanted)
-
-for fields in sys.argv[1:]:
-    records = np.zeros(1, [(name, "u8") for name in fields.split(",")])
-    records["wanted"] = 0b111
-    print(read(records))
-print(f"compiled {len(read.stats.cache_misses)}")
-"""
-FIRST, LAST = "wanted,other", "other,wanted"
 DIGESTS = """
 import sys
 from running import evolution
@@ -34,16 +23,48 @@ for run in map(evolution, sys.argv[1:]):
     run.step()
     print(run.digest())
 """
+OWN_NUMBA = """
+import numba
+before = dict(vars(numba.types.Record))
+from running import evolution
+
+print(evolution("mux6", population=9).digest())
+assert before.items() <= vars(numba.types.Record).items() and numba.njit(evolution) is evolution
+"""
+FIRST, LAST = ("wanted", "other"), ("other", "wanted")
+SHIFT = 0
+
+
+@kernel
+def shift(word):
+    return word << SHIFT
+
+
+@kernel
+def count(records):
+    return shift(count_bits(records[0].wanted))
 
 
 @pytest.fixture
-def start():
-    Path("program.py").write_text(PROGRAM)
-    return partial(python, "program.py")
+def start(monkeypatch):
+    """Decorate and call `count` as a new process would, and give its answer and whether it had to be compiled."""
+    monkeypatch.setattr(config, "CACHE_DIR", "cache")
+
+    def call(fields=FIRST):
+        monkeypatch.setitem(globals(), "shift", kernel(shift.py_func))
+        fresh, records = kernel(count.py_func), np.zeros(1, [(name, "u8") for name in fields])
+        records["wanted"] = 0b111
+        return fresh(records), bool(fresh.stats.cache_misses)
+
+    return call
 
 
-def python(*arguments):
-    env = os.environ | {"NUMBA_CACHE_DIR": "cache", "PYTHONPATH": f".:{ROOT / 'tests'}"}
+def files(name="count-*"):
+    return sorted(Path("cache").rglob(name))
+
+
+def python(*arguments, **variables):
+    env = os.environ | {"NUMBA_CACHE_DIR": "cache", "PYTHONPATH": f".:{ROOT / 'tests'}"} | variables
     done = subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()
@@ -56,22 +77,58 @@ def test_grammars_compiled_by_different_processes_work_side_by_side():
     assert digests("parity5", "mux11") == apart
 
 
-def test_code_filed_under_the_wrong_layout_is_compiled_again(start):
-    start(FIRST, LAST)
-    shutil.copy(*sorted(Path("cache").rglob("program.read*.nbc")))  # as when two processes save at the same moment
-    assert start(LAST) == ["3", "compiled 1"]
+def test_each_signature_is_compiled_once(start):
+    assert [start(FIRST), start(LAST), start(FIRST), start(LAST)] == [(3, True), (3, True), (3, False), (3, False)]
 
 
-def test_a_change_to_the_shared_kernels_reaches_their_callers(start):
-    shutil.copytree(ROOT / "niche_tui", "niche_tui", ignore=shutil.ignore_patterns("__pycache__"))
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda data: data[: len(data) // 2], lambda data: data[:900] + bytes(200) + data[1100:]],
+    ids=["emptied", "truncated", "garbled"],
+)
+def test_a_damaged_file_is_a_miss_and_is_replaced(start, damage):
+    start()
+    for file in files("*.kernel"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert [start(), start()] == [(3, True), (3, False)]
+
+
+def test_a_file_under_the_wrong_name_is_a_miss(start):
     start(FIRST)
-    shared = Path("niche_tui/compiled.py")
-    shared.write_text(shared.read_text().replace("return signed(", "return 10 + signed("))
-    assert start(FIRST) == ["13", "compiled 1"]
+    (first,) = files()
+    start(LAST)
+    shutil.copy(first, *set(files()) - {first})
+    assert start(LAST) == (3, True)
 
 
-def test_a_cache_that_cannot_be_written_is_done_without(start):
+def test_a_change_to_a_called_kernel_or_to_its_constant_reaches_the_caller(start, monkeypatch):
+    start()
+    monkeypatch.setitem(globals(), "SHIFT", 2)
+    assert start() == (12, True)
+    monkeypatch.setattr(shift.py_func, "__code__", (lambda word: word + SHIFT).__code__)
+    assert start() == (5, True)
+
+
+def test_an_upgrade_whose_write_fails_never_runs_the_old_code(start, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    start()
+    before = files("*")
+    monkeypatch.setitem(globals(), "SHIFT", 1)
+    monkeypatch.setattr(Path, "replace", full)
+    assert [start(), start()] == [(6, True), (6, True)]
+    assert files("*") == before
+
+
+def test_the_oldest_files_make_room(start, monkeypatch):
     start(FIRST)
-    (index,) = Path("cache").rglob("program.read*.nbi")
-    index.with_suffix(".2.nbc").mkdir()
-    assert start(LAST) == ["3", "compiled 1"]
+    for file in files("*.kernel"):
+        os.utime(file, (0, 0))
+    monkeypatch.setattr("niche_tui.kernel_cache.MOST_FILES", 1)
+    start(LAST)
+    assert len(files("*.kernel")) == 1 and start(LAST) == (3, False)
+
+
+def test_the_users_own_numba_is_left_as_it_was_and_kernels_work_with_its_jit_off():
+    assert python("-c", OWN_NUMBA, NUMBA_DISABLE_JIT="1") == [str(evolution("mux6", population=9).digest())]
