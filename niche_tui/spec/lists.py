@@ -13,7 +13,8 @@ from niche_tui.spec.grammar import PASS
 from niche_tui.spec.problem import Case, Name
 from niche_tui.spec.programs import ProgramProblem
 
-MAX_STATES = 20_000
+MOST_ITEMS = 100
+MOST_TABULATED = 1000  # states; each costs every node two bytes, so with more the programs are interpreted
 TRUTH, LIST = "true or false", "a list or a number"
 # What each primitive takes, and last what it gives.
 SIGNATURES = {
@@ -31,7 +32,7 @@ Value = int | tuple[int, ...]
 
 class ListCase(Struct, forbid_unknown_fields=True, omit_defaults=True):
     x: int
-    y: Annotated[list[int], Meta(max_length=100)]
+    y: Annotated[list[int], Meta(max_length=MOST_ITEMS)]
     answer: bool
     group: Name | None = None
 
@@ -44,13 +45,6 @@ class ListsProblem(ProgramProblem, kw_only=True):
     checks: Annotated[list[ListCase], Meta(max_length=2000)] = field(default_factory=list)  # never seen by selection
 
     def check(self) -> None:
-        if len(self.states) > MAX_STATES:
-            raise InputError(
-                f"The cases hold {len(self.states):,} distinct tails and items; the most is {MAX_STATES:,}."
-            )
-        self._check_types()
-
-    def _check_types(self) -> None:
         grammar = self.parsed
         types: dict[int, str] = {number + 1: kind for number, kind in enumerate(TERMINALS.values())} | {~0: TRUTH}
         for production in grammar.productions * len(grammar.symbols):
@@ -75,8 +69,13 @@ class ListsProblem(ProgramProblem, kw_only=True):
 
     @cached_property
     def states(self) -> list[tuple[int, Value]]:
-        """Every pair of arguments that a program can be called with: few, since it can only take lists apart."""
-        return list(dict.fromkeys((case.x, part) for case in (*self.cases, *self.checks) for part in case.parts()))
+        """Every pair of arguments that a program can be called with, or none if they are too many to tabulate."""
+        states: dict[tuple[int, Value], None] = {}
+        for case in (*self.cases, *self.checks):
+            states |= dict.fromkeys((case.x, part) for part in case.parts())
+            if len(states) > MOST_TABULATED:
+                return []
+        return list(states)
 
     def case_count(self) -> int:
         return len(self.cases)

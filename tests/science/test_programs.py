@@ -136,9 +136,15 @@ def test_boolean_hits(name):
         assert (population.hits.matrix() == [truth(program, inputs) == answers for program in programs]).all()
 
 
+@pytest.fixture(params=["table", "interpreter"])
+def either_runner(request, monkeypatch):
+    if request.param == "interpreter":
+        monkeypatch.setattr("niche_tui.spec.lists.MOST_TABULATED", 0)
+
+
 @pytest.mark.parametrize("name", ["member", "lists"])
 @pytest.mark.parametrize("seed", range(3))
-def test_list_hits(name, seed):
+def test_list_hits(name, seed, either_runner):
     for file, population, programs in generations(name, seed=seed, population=150, treatment="lexicase"):
         for cases, hits in ((file["cases"], population.hits), (file.get("checks"), population.checks)):
             if cases:
@@ -146,11 +152,41 @@ def test_list_hits(name, seed):
                 assert (hits.matrix() == wanted).all()
 
 
-def test_twenty_nested_calls_are_allowed_and_no_more():
+def test_twenty_nested_calls_are_allowed_and_no_more(either_runner):
     cases = ", ".join(f"{{ x = 1, y = {[2] * length}, answer = true }}" for length in (19, 20, 21))
     grammar = 'S = ["if A true M"]\nA = ["atom y"]\nM = ["member x R"]\nR = ["rest y"]'
     Path("deep.toml").write_text(f'kind = "lists"\ncases = [{cases}]\n[grammar]\n{grammar}')
     assert evolution("deep.toml", population=2).population.hits.matrix()[0].tolist() == [True, True, False]
+
+
+def test_a_remembered_call_counts_its_own_nested_calls(either_runner):
+    """The call two items on is made first, and met again one call deeper."""
+    cases = [{"x": 1, "y": [2] * length, "answer": True} for length in (20, 21)]
+    listed = ", ".join(f"{{ x = 1, y = {case['y']}, answer = true }}" for case in cases)
+    grammar = 'S = ["if A true I"]\nA = ["atom y"]\nI = ["if N M M"]\nN = ["member x Q"]\nM = ["member x R"]\n'
+    Path("deep.toml").write_text(
+        f'kind = "lists"\ncases = [{listed}]\n[grammar]\n{grammar}Q = ["rest R"]\nR = ["rest y"]'
+    )
+    assert evolution("deep.toml", population=2).population.hits.matrix()[0].tolist() == [True, False]
+
+
+def test_the_largest_list_problem_runs_in_little_memory():
+    rng = np.random.default_rng(0)
+    cases = [
+        {"x": y[3 * (y[0] % 9)], "y": y, "answer": y[1] < 500} for y in rng.integers(1000, size=(4000, 100)).tolist()
+    ]
+    lines = [f"{{ x = {case['x']}, y = {case['y']}, answer = {str(case['answer']).lower()} }}," for case in cases]
+    grammar = "".join(LISTS.partition("[grammar]")[1:])
+    Path("big.toml").write_text(
+        "\n".join(['kind = "lists"', "cases = [", *lines[:2000], "]", "checks = [", *lines[2000:], "]", grammar])
+    )
+    run = evolution("big.toml", population=40, initial_depth=5)
+    run.step()
+    population = run.population
+    programs = [parse(population.describe(i)) for i in range(40)]
+    wanted = [[member(p, case["x"], case["y"]) is case["answer"] for case in cases[::100]] for p in programs]
+    assert (np.hstack([population.hits.matrix(), population.checks.matrix()])[:, ::100] == wanted).all()
+    assert population.outputs.nbytes < 1e6
 
 
 @pytest.mark.parametrize("name", ["mux6", "member", "gates", "lists"])
