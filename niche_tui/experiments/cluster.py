@@ -3,15 +3,20 @@
 import asyncio
 import logging
 import time
+from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
+from pkgutil import resolve_name
 from types import ModuleType
+from typing import Any
 
 from niche_tui.errors import Failure, InputError
-from niche_tui.experiments.pool import Pool
+from niche_tui.experiments.pool import TRIALS, Call, Pool
 
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 30  # how long a cluster may be silent, or without workers
+PAUSED_SECONDS = 10  # how long it may stand still with a worker paused
 
 
 class ClusterPool(Pool):
@@ -33,29 +38,53 @@ class ClusterPool(Pool):
                 f"No Dask scheduler answered at {address}. "
                 "Check the address, or leave out --scheduler to use this machine."
             ) from None
-        self.executor = self._client.get_executor(pure=False)
-        self._threads, self._counted, self._staffed = 0, -1.0, time.monotonic()
+        self._executor = self._client.get_executor(pure=False)
+        self._threads, self._counted = 0, -1.0
+        self._staffed = self._moving = time.monotonic()
         self._checked: set[str] = set()
+
+    def submit(self, call: Call) -> Future[Any]:
+        """The scheduler unpickles each task. This one holds only the standard library's objects, so it needs no
+        niche-tui."""
+        self._moving = time.monotonic()  # a task is sent when another has finished
+        scope = {"find": resolve_name, "name": f"{TRIALS}:{call[0]}", "arguments": call[1:]}
+        future: Future[Any] = self._executor.submit(partial(eval, "find(name)(*arguments)", scope))
+        return future
 
     def workers(self) -> int:
         """Counted afresh each second, since workers come and go."""
-        if (now := time.monotonic()) > self._counted + 1:
-            threads = self._client.nthreads(callback_timeout=WORKER_SECONDS)
-            self._check_versions(list(threads.keys() - self._checked))
-            self._threads, self._counted = sum(threads.values()), now
-            self._staffed = now if threads else self._staffed
-        if now > self._staffed + WORKER_SECONDS:
-            raise Failure(f"The cluster at {self._address} has had no workers for {WORKER_SECONDS} seconds.")
+        if time.monotonic() > self._counted + 1:
+            workers = self._client.sync(self._client.scheduler.identity, callback_timeout=WORKER_SECONDS)["workers"]
+            self._check_versions(list(workers.keys() - self._checked))
+            self._check_progress(workers)
+            self._threads, self._counted = sum(worker["nthreads"] for worker in workers.values()), time.monotonic()
         return self._threads or 1
 
+    def _check_progress(self, workers: dict[str, Any]) -> None:
+        """Dask itself waits for ever for a worker to come, or for a paused one to go on with the tasks it holds."""
+        now = time.monotonic()
+        paused = [address for address, worker in workers.items() if worker["status"] == "paused"]
+        if workers:
+            self._staffed = now
+        if not paused or any(worker["metrics"].get("task_counts", {}).get("executing") for worker in workers.values()):
+            self._moving = now
+        if now > self._staffed + WORKER_SECONDS:
+            raise Failure(f"The cluster at {self._address} has had no workers for {WORKER_SECONDS} seconds.")
+        if now > self._moving + PAUSED_SECONDS:
+            raise Failure(
+                f"Dask has paused the worker at {paused[0]} for lack of memory, and no run has moved for "
+                f"{PAUSED_SECONDS} seconds. Give the workers a higher --memory-limit, or use a smaller population."
+            )
+
     def _check_versions(self, workers: list[str]) -> None:
-        """Another version's engine might turn a seed into a different run."""
-        ours = version("niche-tui")
+        """Another version of Dask may lose the tasks, and another engine might turn a seed into a different run."""
+        if not workers:
+            return
         how = {"workers": workers, "on_error": "return", "callback_timeout": WORKER_SECONDS}
-        answers = self._client.run(version, "niche-tui", **how) if workers else {}
-        for worker, theirs in answers.items():
-            if theirs != ours and not isinstance(theirs, OSError):  # a worker that has just died is no matter
-                raise Failure(f"The Dask worker at {worker} needs niche-tui {ours} installed.")
+        for package in ("distributed", "niche-tui"):
+            for worker, theirs in self._client.run(version, package, **how).items():
+                if not isinstance(theirs, OSError):  # a worker that has just died is no matter
+                    _check_version(f"worker at {worker}", package, theirs)
         self._checked.update(workers)
 
     def explain(self, error: Exception) -> Exception:
@@ -75,3 +104,11 @@ async def _greet(distributed: ModuleType, address: str) -> None:
     async with distributed.rpc(address, connection_args=distributed.Security().get_connection_args("client")) as peer:
         if (await peer.identity())["type"] != "Scheduler":
             raise ConnectionError(address)
+        _check_version(f"scheduler at {address}", "distributed", (await peer.versions())["packages"]["distributed"])
+
+
+def _check_version(holder: str, package: str, theirs: object) -> None:
+    """`theirs` is a version, or the error that asking for it gave."""
+    if theirs != (ours := version(package)):
+        found = f", but has {theirs}" if isinstance(theirs, str) else ""
+        raise Failure(f"The Dask {holder} needs {package} {ours} installed, as on this machine{found}.")

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
@@ -16,13 +16,12 @@ from niche_tui.errors import Failure
 Key = TypeVar("Key")
 Call = tuple[Any, ...]
 """The name of a function in `trials`, then its arguments. By name, so that only workers load the compiler."""
+TRIALS = f"{__package__}.trials"
 
 _not_working = threading.Lock()
 
 
 class Pool:
-    executor: Executor
-
     def workers(self) -> int:
         raise NotImplementedError
 
@@ -30,7 +29,7 @@ class Pool:
         """Abandon whatever is still running."""
 
     def submit(self, call: Call) -> Future[Any]:
-        return self.executor.submit(perform, *call)
+        raise NotImplementedError
 
     def explain(self, error: Exception) -> Exception:
         return error
@@ -83,10 +82,6 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def perform(name: str, *arguments: object) -> Any:
-    return resolve_name(f"niche_tui.experiments.trials:{name}")(*arguments)
-
-
 @contextmanager
 def _shielded() -> Iterator[None]:
     """Processes that start within this inherit the mask, so that the terminal's signals are ours alone to act on."""
@@ -100,7 +95,7 @@ def _shielded() -> Iterator[None]:
 def _perform_locally(name: str, *arguments: object) -> Any:
     _not_working.release()
     try:
-        return perform(name, *arguments)
+        return resolve_name(f"{TRIALS}:{name}")(*arguments)
     finally:
         _not_working.acquire()
 

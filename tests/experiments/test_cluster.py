@@ -1,6 +1,8 @@
 import json
+import logging
 import socket
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
@@ -12,7 +14,8 @@ LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0
 def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(spawn, until, saved_runs, compared, tmp_path):
     from distributed import Client
 
-    spawn("distributed.cli.dask_scheduler", *LOCAL, "--port", 0, "--scheduler-file", "scheduler.json")
+    bare = "--preload", "import sys; sys.modules['niche_tui'] = None"  # a scheduler needs no niche-tui
+    spawn("distributed.cli.dask_scheduler", *LOCAL, *bare, "--port", 0, "--scheduler-file", "scheduler.json")
     announcement = Path("scheduler.json")
     address = json.loads(until(lambda: announcement.exists() and announcement.read_text()))["address"]
     options = "--nthreads", 1, "--no-nanny", "--local-directory", tmp_path
@@ -37,6 +40,42 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(spawn, unt
     Path("local.json").write_bytes(msgspec.json.encode(local))
     assert saved_runs("c.json") == saved_runs("local.json")
     assert json.loads(Path("c.json").read_text())["p_values"] == local.p_values
+
+
+@pytest.fixture
+def cluster():
+    from distributed import LocalCluster
+
+    where = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    where["scheduler_kwargs"] = {"dashboard": False}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **where) as started:
+        yield started
+    logging.disable(logging.NOTSET)
+
+
+def test_workers_paused_for_memory_are_named(command, cluster, monkeypatch):
+    monkeypatch.setattr("niche_tui.experiments.cluster.PAUSED_SECONDS", 0.5)
+    (worker,) = cluster.workers.values()
+    worker.memory_manager.memory_limit = 1
+    worker.memory_manager.memory_spill_fraction = False
+    cluster.sync(worker.memory_manager.memory_monitor, worker)
+    status, _, err = command("compare", "mux6", "--scheduler", cluster.scheduler_address)
+    assert status == 1 and f"paused the worker at {worker.address}" in err and "--memory-limit" in err
+
+
+@pytest.mark.parametrize(
+    ("holder", "package"), [("scheduler", "distributed"), ("worker", "distributed"), ("worker", "niche-tui")]
+)
+def test_another_version_is_named(command, cluster, holder, package):
+    (worker,) = cluster.workers.values()
+    if holder == "scheduler":
+        cluster.scheduler.handlers["versions"] = lambda: {"packages": {package: "0.0.1"}}
+    else:
+        answers = iter(["0.0.1"] if package == "distributed" else [version("distributed"), "0.0.1"])
+        worker.handlers["run"] = lambda **_: {"status": "OK", "result": next(answers)}
+    status, _, err = command("compare", "mux6", "--scheduler", cluster.scheduler_address)
+    assert status == 1 and f"The Dask {holder} at tcp://127.0.0.1" in err
+    assert f"needs {package} {version(package)} installed, as on this machine, but has 0.0.1" in err
 
 
 @pytest.mark.parametrize("listening", [False, True])
