@@ -1,3 +1,3 @@
-from niche_tui.cli.main import main
+from niche_tui.cli.process import start
 
-main()
+start()

@@ -1,14 +1,15 @@
 """`niche-tui compare`"""
 
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from niche_tui.cli import options
-from niche_tui.cli.workers import Jobs, Scheduler, open_pool, wait_for
+from niche_tui.cli.signals import StoppedEarly, stop_requests
+from niche_tui.cli.workers import NO_RUNS, Jobs, Scheduler, open_pool, wait_for
 from niche_tui.text import plain as plain_text
 
 if TYPE_CHECKING:
@@ -52,7 +53,6 @@ def compare(
 ) -> None:
     """Run treatments and population sizes over many seeds, and test the differences."""
     from niche_tui.cli.problem_input import read_problem
-    from niche_tui.cli.signals import stop_requests
     from niche_tui.experiments.conductor import Conductor
     from niche_tui.experiments.plan import crossed, most_jobs, plan
     from niche_tui.session.paths import check_output
@@ -71,8 +71,9 @@ def compare(
         finally:
             stop.set()
             comparison = conductor.finish()
-    with suppress(OSError):  # the terminal may have closed
-        print_comparison(comparison, conductor.path, json)
+    if not comparison.done:
+        raise StoppedEarly(NO_RUNS)
+    print_comparison(comparison, conductor.path, json)
 
 
 def show_comparison(latest: Callable[[], "Comparison"], *, light: bool, plain: bool) -> None:

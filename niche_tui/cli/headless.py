@@ -3,9 +3,8 @@
 import time
 
 from niche_tui.cli.printing import print_summary, progress_bar
-from niche_tui.cli.signals import stop_requests
+from niche_tui.cli.signals import StoppedEarly, stop_requests
 from niche_tui.engine.orders import open_run
-from niche_tui.errors import Failure
 from niche_tui.messages import Order
 from niche_tui.text import percent
 
@@ -22,7 +21,7 @@ def run_headless(order: Order, as_json: bool) -> None:
                     run = opened.value
                 else:
                     if stop.is_set():
-                        raise Failure("Stopped before the first new generation, so nothing was saved.")
+                        raise StoppedEarly("Stopped before the first new generation, so nothing was saved.")
             shown = 0.0
             while True:
                 frame = run.advance()

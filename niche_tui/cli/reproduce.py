@@ -11,8 +11,9 @@ from typer import Argument, Option
 
 from niche_tui.cli import options
 from niche_tui.cli.export import check_export, write_export
-from niche_tui.cli.workers import Jobs, Scheduler, open_pool, wait_for
-from niche_tui.errors import Failure, InputError, unknown
+from niche_tui.cli.signals import StoppedEarly, stop_requests
+from niche_tui.cli.workers import NO_RUNS, Jobs, Scheduler, open_pool, wait_for
+from niche_tui.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from msgspec import Struct
@@ -57,7 +58,6 @@ def reproduce(
     """Rerun a paper's experiments, and print its results beside ours."""
     from niche_tui.cli.printing import print_json
     from niche_tui.cli.sheets import print_graph, print_notes, print_table
-    from niche_tui.cli.signals import stop_requests
     from niche_tui.experiments.tidy import of_records
 
     papers = {"mckay": _mckay, "horn": _horn}
@@ -95,11 +95,13 @@ def _mckay(pool: "Pool", runs: int | None, seed: int, stop: threading.Event) -> 
     for plan in mckay.plans(runs, seed):
         conductor = Conductor(plan, pool, None, stop)
         wait_for(conductor)
-        if conductor.latest().done or not (stop.is_set() and saved):
-            comparisons[plan.outline.name] = conductor.finish()
+        if (comparison := conductor.finish()).done:
+            comparisons[plan.outline.name] = comparison
             saved.append(conductor.path)
         if stop.is_set():
             break
+    if not saved:
+        raise StoppedEarly(NO_RUNS)
     rows, sections = mckay.rows(comparisons, runs), []
     headings = ["treatment", "size", "runs", "McKay, fitted", "ours, fitted", "ours, solved", "at first fit"]
     for number, graph in mckay.graphs(comparisons, rows).items():
@@ -134,7 +136,7 @@ def _horn(pool: "Pool", runs: int | None, seed: int, stop: threading.Event) -> F
     with progress_bar() as bar:
         outcomes = dict(bar.track(pool.gather(calls, stop), len(calls), description="two-niche"))
     if stop.is_set():
-        raise Failure("Stopped before the simulations had finished.")
+        raise StoppedEarly("Stopped before the simulations had finished.")
     points, sections = horn.points(outcomes), []
     for figure, graph in enumerate(horn.graphs(points), 3):
         own = [point for point in points if point.figure == figure and point.generation in (None, 1, 2, 3, 5, 10)]

@@ -1,13 +1,18 @@
 """Running the Textual app so that every way out finishes the sessions and restores the terminal."""
 
+import codecs
 import gc
+import io
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 
+from textual.drivers import linux_driver
 from textual.screen import Screen
 
 from niche_tui.cli.signals import stop_requests
@@ -21,19 +26,56 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
     """Show a screen until the user leaves, then print where each run was saved."""
     app = NicheApp(make_screen, engine, light=light, plain=plain)
     gc.freeze()  # or each full collection would walk every imported module, and keys would stutter
-    with stop_requests() as stop:
+    _tolerate_other_encodings()
+    with stop_requests() as stop, _thread_crashes(stop) as crashes:
         threading.Thread(target=_watch, args=(app, stop), daemon=True).start()
         try:
             app.run()
         finally:
             engine.close()
             engine.poll()
-            with suppress(OSError):
-                _print_saved(app)
+            _print_saved(app)
+    if _terminal_closed():  # which the threads that use it take for a crash
+        return
+    for crash in crashes:
+        traceback.print_exception(crash)
     if failure := app.failure or engine.failure:
         raise failure
-    if app.return_code:
+    if app.return_code or crashes:
         raise Failure("The screen crashed; the cause is above.")
+
+
+def _tolerate_other_encodings() -> None:
+    """Textual has no setting for a key that is not UTF-8: it would crash, and lose the next key too."""
+    decoder = partial(codecs.getincrementaldecoder("utf-8"), errors="ignore")
+    vars(linux_driver)["getincrementaldecoder"] = lambda _: decoder
+    if isinstance(sys.__stderr__, io.TextIOWrapper):  # the screen is drawn there, and a glyph must stay one cell wide
+        sys.__stderr__.reconfigure(errors="replace")
+
+
+@contextmanager
+def _thread_crashes(stop: threading.Event) -> Iterator[list[BaseException | None]]:
+    """Within this, an error in any thread is listed, and asks the screen to stop."""
+    crashes: list[BaseException | None] = []
+
+    def note(crash: threading.ExceptHookArgs) -> None:
+        crashes.append(crash.exc_value)
+        stop.set()
+        # Only Textual's output thread can restore the terminal, so it goes back to work.
+        while crash.thread and crash.thread.name == "textual-output" and not _terminal_closed():
+            with suppress(Exception):
+                crash.thread.run()
+                return
+
+    before, threading.excepthook = threading.excepthook, note
+    try:
+        yield crashes
+    finally:
+        threading.excepthook = before
+
+
+def _terminal_closed() -> bool:
+    return not (sys.__stderr__ and sys.__stderr__.isatty())
 
 
 def _print_saved(app: NicheApp) -> None:
@@ -49,7 +91,7 @@ def _print_saved(app: NicheApp) -> None:
 
 
 def _watch(app: NicheApp, stop: threading.Event) -> None:
-    while sys.__stderr__ and sys.__stderr__.isatty():
+    while not _terminal_closed():
         if stop.is_set() and app.is_running:
             app.call_later(app.exit)
         time.sleep(0.1)

@@ -43,7 +43,13 @@ def print_graph(graph: Graph, *, light: bool, plain: bool) -> None:
     shell.print(graph.title, style="bold")
     print_notes([f"{graph.y_label}, by {graph.x_label}"])
     for row in canvas.rows():
-        shell.print(Segments([*(_unbacked(segment, look.palette.background) for segment in row), Segment.line()]))
+        segments = [_encodable(_unbacked(segment, look.palette.background), shell.encoding) for segment in row]
+        shell.print(Segments([*segments, Segment.line()]))
+
+
+def _encodable(segment: Segment, encoding: str) -> Segment:
+    """A glyph that the output's encoding lacks becomes a question mark, so that the chart keeps its shape."""
+    return Segment(segment.text.encode(encoding, "replace").decode(encoding), segment.style)
 
 
 def _unbacked(segment: Segment, background: str) -> Segment:

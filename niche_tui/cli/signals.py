@@ -5,15 +5,27 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from niche_tui.errors import Failure
+
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class StoppedEarly(Failure):
+    """The user stopped the work before it had a result."""
+
+    status = 0
+
+
+def heeded_endings() -> list[signal.Signals]:
+    """Ctrl+C, SIGTERM and a closed terminal. Under `nohup` the last stays ignored."""
+    return [number for number in ENDINGS if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN]
 
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """Within this, Ctrl+C, SIGTERM and a closed terminal only set the event. Under `nohup` the last stays ignored."""
+    """Within this, the endings only set the event."""
     stop = threading.Event()
-    heeded = [number for number in ENDINGS if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in heeded}
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in heeded_endings()}
     try:
         yield stop
     finally:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from niche_tui.experiments.conductor import Conductor
     from niche_tui.experiments.pool import Pool
 
+NO_RUNS = "Stopped before any run had finished, so nothing was saved."
 Jobs = Annotated[int | None, Option(metavar="N", help="Worker processes, at most one a core. All cores by default.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")]
 

@@ -42,16 +42,14 @@ class Conductor:
         return replace(self._plan, status=status, error=self._error, p_values=self._p_values, groups=self._groups[:])
 
     def finish(self) -> Comparison:
-        """Wait for the end, or for `stop` to take effect."""
+        """Wait for the end, or for `stop` to take effect. If no run had finished, there is no file."""
         try:
             self._keeping.result()
             self._gathering.result()
         except Failure as failure:
             kept = f" The runs saved so far are in {self.path}." if self.path.exists() else ""
             raise type(failure)(f"{failure}{kept}") from None
-        if not (comparison := self.latest()).done:
-            raise Failure("Stopped before any run had finished, so nothing was saved.")
-        return comparison
+        return self.latest()
 
     def _gather(self) -> None:
         try:

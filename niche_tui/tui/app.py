@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
+from rich.console import RenderableType
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.notifications import SeverityLevel
@@ -14,6 +15,7 @@ from niche_tui.errors import Failure
 from niche_tui.sources.engine_link import EngineLink, LiveFeed
 from niche_tui.text import plain as plain_text
 from niche_tui.tui.drawing.look import DARK, LIGHT, Look
+from niche_tui.tui.job_control import stop_until_foreground
 
 
 class NicheApp(App[None]):
@@ -25,6 +27,7 @@ class NicheApp(App[None]):
         Binding("c", "swap_charts", "Charts with or without braille"),
         Binding("q", "quit", "Quit; every run is saved"),
         Binding("ctrl+c", "quit", priority=True, system=True),
+        Binding("ctrl+z", "suspend_process", priority=True, system=True),
     ]
 
     def __init__(
@@ -71,6 +74,16 @@ class NicheApp(App[None]):
         else:
             self.failure = failure
             self.exit()
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual reports a crash of its input thread this way, and would leave the exit status at 0."""
+        self._return_code = 1
+        super().panic(*renderables)
+
+    def action_suspend_process(self) -> None:
+        """Textual's own stops only this process, and so hangs under `make run` or `uv run`."""
+        with self.suspend():
+            stop_until_foreground()
 
     def action_swap_theme(self) -> None:
         self._wear(replace(self.look, palette=LIGHT if self.look.palette.dark else DARK))

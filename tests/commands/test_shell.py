@@ -4,13 +4,14 @@ import json
 import os
 import resource
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import typer
-from running import ROOT, record, shell, stored
+from running import COMMAND, ROOT, record, shell, stored
 
 from niche_tui.cli.main import app
 from niche_tui.session.reading import read_session
@@ -95,6 +96,77 @@ def test_a_disk_that_fills_loses_nothing_already_written():
     kept = read_session(Path("run.json")).encoded
     assert len(kept) == Path("run.jsonl").read_text().count("\n") - 1 > 20
     assert [json.loads(bytes(frame)) for frame in kept] == whole[: len(kept)]
+
+
+def shell_into(redirection, *arguments, **options):
+    command = ["sh", "-c", f'exec "$@" {redirection}', "sh", *COMMAND, *arguments]
+    return subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=120, **options)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(("redirection", "cause"), [(">/dev/full", "No space left"), (">&-", "Bad file descriptor")])
+@pytest.mark.parametrize("arguments", ["--help", "run two-niche -g 2 -o run.json"])
+def test_an_output_that_cannot_be_written_is_one_message_and_loses_no_file(redirection, cause, arguments):
+    done = shell_into(redirection, *arguments.split())
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and f"standard output: {cause}" in done.stderr
+    assert arguments == "--help" or len(stored("run.json")["frames"]) == 3
+
+
+def test_a_reader_that_has_left_is_no_failure():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = shell_into("", "list", stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_an_output_that_is_not_utf_8_gets_escapes_but_json_stays_whole():
+    path = record("two-niche", generations=2).rename("é→.json")
+    env = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert "\\xe9\\u2192.json" in shell("replay", path, env=env).stdout
+    assert json.loads(shell("replay", path, "--json", env=env).stdout)["session"] == str(path)
+    chart = shell("theory", "--fitness-ratio", 2, "--overlap", 0.45, "-p", 20, env=env)
+    assert (chart.returncode, chart.stderr) == (0, "") and "??" in chart.stdout and "\\u28" not in chart.stdout
+
+
+STOPPED_AT = """
+import os, sys
+from niche_tui.cli.process import start
+
+def stop(event, arguments):
+    if event == "import" and arguments[0] == "{module}":
+        os.kill(os.getpid(), {number})
+
+sys.addaudithook(stop)
+start()
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "module", "number"),
+    [
+        ("compare mux6", "typer", signal.SIGINT),
+        ("compare mux6", "numpy", signal.SIGTERM),
+        ("compare mux6", "rich.progress", signal.SIGINT),
+        ("reproduce mckay", "rich.progress", signal.SIGINT),
+        ("reproduce horn", "rich.progress", signal.SIGINT),
+        ("run two-niche", "numba", signal.SIGINT),
+        ("resume {session} -g 9", "numba", signal.SIGINT),
+    ],
+)
+def test_stopping_before_there_is_a_result_is_no_failure(arguments, module, number):
+    session = record("two-niche", generations=2)
+    code = STOPPED_AT.format(module=module, number=int(number))
+    command = [sys.executable, "-c", code, *arguments.format(session=session).split()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (0, "", 1), done.stderr
+    assert "Stopped" in done.stderr and list(session.parent.iterdir()) == [session]
+
+
+@pytest.mark.parametrize("command", ["compare", "export", "reproduce", "resume"])
+def test_a_missing_argument_is_named(command):
+    done = shell(command)
+    assert done.returncode == 2 and "Missing argument" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_users_text_stays_text_in_the_shell():

@@ -1,14 +1,17 @@
 """Every way out of the real command, in a real terminal."""
 
+import os
 import random
+import shlex
 import signal
+import sys
 import time
 from pathlib import Path
 
 import pytest
 from running import record, stored
 
-from benchmarks.terminal import Terminal, gone
+from benchmarks.terminal import COMMAND, Terminal, gone
 from niche_tui.session.reading import read_session
 
 
@@ -88,3 +91,53 @@ def test_a_refusal_from_the_engine_reaches_the_shell():
     with Terminal("resume", path, "-g", 9) as terminal:
         assert terminal.exit_status() == 2 and terminal.restored()
         assert b"Cannot rebuild" in terminal.output and b"Traceback" not in terminal.output
+
+
+def test_a_key_that_is_not_utf_8_does_no_harm():
+    with Terminal("run", "two-niche", "-g", 10**6) as terminal:
+        terminal.until("a prediction")
+        os.write(terminal._master, b"\xff\xe9q")
+        assert terminal.exit_status() == 0 and terminal.restored() and b"Traceback" not in terminal.output
+
+
+CRASHING = """
+import os, sys, threading
+from niche_tui.cli.process import start
+
+def crash(frame, event, argument):
+    if {thread!r} in threading.current_thread().name and event == "c_call" and os.path.exists("crash"):
+        if frame.f_code.co_name in ("run", "run_input_thread", "process_selector_events", "_read"):
+            raise RuntimeError("a planted fault")
+
+threading.setprofile(crash)
+start()
+"""
+
+
+@pytest.mark.parametrize("thread", ["textual-input", "textual-output", "_read"])
+def test_a_crash_in_any_thread_restores_the_terminal_saves_the_run_and_exits_1(thread):
+    command = sys.executable, "-c", CRASHING.format(thread=thread)
+    with Terminal("run", "two-niche", "-g", 10**6, "-o", "run.json", command=command) as terminal:
+        terminal.until("a prediction")
+        engine = terminal.engine()
+        Path("crash").touch()
+        terminal.type("t")
+        assert terminal.exit_status() == 1 and terminal.restored()
+        assert b"a planted fault" in terminal.output and b"The screen crashed" in terminal.output
+        terminal.until(lambda: gone(engine))
+    assert stored("run.json")["summary"]["status"] == "stopped"
+
+
+def test_ctrl_z_gives_the_shell_back_and_fg_the_screen():
+    """The inner shell stands for `make` or `uv`, which have to stop too."""
+    job = shlex.join(["sh", "-c", '"$@"; exit $?', "sh", *COMMAND, "run", "two-niche", "-g", "3"])
+    with Terminal(f"{job}; echo back in the shell; read line; clear; fg", command=["bash", "-mc"]) as terminal:
+        terminal.until("finished")
+        terminal.type("\x1a")
+        terminal.until(lambda: b"back in the shell" in terminal.output)
+        assert terminal.restored()
+        terminal.type("\n")
+        terminal.until(lambda: not terminal.restored())
+        terminal.until("a prediction")
+        terminal.type("q")
+        assert terminal.exit_status() == 0 and terminal.restored()
