@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test lint check bench schema
+.PHONY: install run test test-lowest lint check bench schema
 
 install: .venv/installed
 
@@ -15,6 +15,16 @@ run: install
 
 test: install
 	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+# Each "name>=version" in pyproject.toml becomes name==version. The snapshots belong to the pinned versions.
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-lowest
+	sed -nE 's/^[^"#]*"([A-Za-z0-9_.-]+)>=([0-9.]+).*/\1==\2/p' pyproject.toml > .venv-lowest/constraints.txt
+	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/constraints.txt --editable ".[test]"
+	touch $@
+
+test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/pytest --ignore tests/screen/test_look.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

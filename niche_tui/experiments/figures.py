@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import cycle, pairwise
 from typing import Any, BinaryIO
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -32,7 +32,6 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "svg.fonttype": "none",  # text stays editable
     "text.parse_math": False,  # users' dollar signs stay text
-    "text.usetex": False,
     "figure.constrained_layout.hspace": 0.06,
     "figure.constrained_layout.wspace": 0.05,
 }
@@ -44,7 +43,8 @@ MOST_LABELS = 24
 def write_figure(file: BinaryIO, form: str, title: str, graphs: Sequence[Graph], colour: Callable[[Hue], str]) -> None:
     columns = 2 if len(graphs) == 4 else min(3, len(graphs))
     rows = -(-len(graphs) // columns)
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+    # Starting from matplotlib's defaults keeps the user's matplotlibrc out: ticks in mathtext would print as source.
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(4.3 * columns, 3.5 * rows + 0.3), layout="constrained")
         figure.suptitle(_fitted(title, 40 * columns), fontweight="bold")

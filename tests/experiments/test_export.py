@@ -50,6 +50,18 @@ def test_users_text_stays_text_in_a_figure(command, session):
     assert all(part in text for part in (session["outline"]["name"], "_B", "raw", "Cover variance"))
 
 
+def test_a_figure_ignores_the_users_matplotlibrc(command, session):
+    import matplotlib
+
+    def text_of(name):
+        assert command("export", "run.json", "-o", name)[0] == 0
+        return [element.text for element in ElementTree.parse(name).iterfind(".//{*}text")]
+
+    with matplotlib.rc_context({"axes.formatter.use_mathtext": True, "text.usetex": True}):
+        own = text_of("own.svg")
+    assert own == text_of("default.svg") and "4" in own
+
+
 def test_a_comparison_has_tables_of_runs_groups_and_curves(command, stored, saved_runs):
     for table in ("runs", "groups", "curves"):
         command("export", stored, "-o", f"{table}.csv", "--table", table)
