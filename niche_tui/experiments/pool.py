@@ -82,6 +82,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def perform(name: str, *arguments: object) -> Any:
+    return resolve_name(f"{TRIALS}:{name}")(*arguments)
+
+
 @contextmanager
 def _shielded() -> Iterator[None]:
     """Processes that start within this inherit the mask, so that the terminal's signals are ours alone to act on."""
@@ -95,7 +99,7 @@ def _shielded() -> Iterator[None]:
 def _perform_locally(name: str, *arguments: object) -> Any:
     _not_working.release()
     try:
-        return resolve_name(f"{TRIALS}:{name}")(*arguments)
+        return perform(name, *arguments)
     finally:
         _not_working.acquire()
 
