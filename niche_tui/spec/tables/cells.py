@@ -56,15 +56,13 @@ def numbers_in(cells: Iterable[str], mark: str) -> dict[str, float]:
 
 def split_unit(cell: str) -> tuple[str, str]:
     """What may be a number, and its unit, per cent sign or currency sign if it has one."""
-    if cell.startswith("(") and cell.endswith(")"):  # accountants write a debt as ($5) or $(5)
-        number, unit = split_unit(cell.strip("()"))
-        return (f"-{number}", unit) if _is_currency(unit) else (cell, "")
+    cell = _signed(cell)
     sign = cell[0] if cell.startswith(("-", "+", "−")) else ""
     rest = cell.removeprefix(sign)
     if _is_currency(rest[:1]):
-        return sign + rest[1:].strip().replace("(", "-").removesuffix(")"), rest[0]
+        return sign + _signed(rest[1:].strip()), rest[0]
     if cell.endswith("%") or _is_currency(cell[-1:]):
-        return cell[:-1].strip(), cell[-1]
+        return _signed(cell[:-1].strip()), cell[-1]
     number, _, word = cell.rpartition(" ")
     return (number, word) if number and not word[0].isdecimal() else (cell, "")
 
@@ -77,7 +75,7 @@ def usual_unit(cells: Iterable[str]) -> str:
 def without_unit(cells: Iterable[str], unit: str) -> dict[str, str]:
     """The cells that have this unit or none, without it. A bare number is no percentage: 0.5 could mean 50%."""
     if not unit:
-        return {cell: cell for cell in cells}
+        return {cell: _signed(cell) for cell in cells}
     allowed = (unit,) if unit == "%" else (unit, "")
     return {cell: parts[0] for cell in cells if (parts := split_unit(cell))[1] in allowed}
 
@@ -95,6 +93,13 @@ def number_text(value: float) -> str:
 
 def listed(words: Sequence[str], most: int = 6) -> str:
     return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+
+
+def _signed(cell: str) -> str:
+    """Accounts have (5) or 5- for -5."""
+    if cell.startswith("(") and cell.endswith(")"):
+        return f"-{cell[1:-1]}"
+    return f"-{cell[:-1]}" if cell.endswith("-") else cell
 
 
 def _is_currency(text: str) -> bool:

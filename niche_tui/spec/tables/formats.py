@@ -1,6 +1,7 @@
 """Telling a table's format by its contents, since files go by many names."""
 
 import gzip
+import os
 import re
 import unicodedata
 import zipfile
@@ -33,16 +34,16 @@ def read_sheet(path: Path, missing: Sequence[str] | None = None, lone_name: str 
 
 
 def _sheet(path: Path, lone_name: str) -> Sheet:
-    try:
-        if path.is_file() and zipfile.is_zipfile(path):
-            from niche_tui.spec.tables.workbooks import read_workbook
+    if os.path.isfile(path) and zipfile.is_zipfile(path):  # noqa: PTH113 - never raises, so open names the fault
+        from niche_tui.spec.tables.workbooks import read_workbook
 
-            return read_workbook(path)
+        return read_workbook(path)
+    try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
             text = file.read(MAX_BYTES + 1)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. {KINDS_READ}") from None
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, ValueError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
     if len(text) > MAX_BYTES or text.count("\n") > 2 * MAX_ROWS:
         raise too_large(path)

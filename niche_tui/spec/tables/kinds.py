@@ -35,6 +35,8 @@ def guess(sheet: Sheet, index: int, counts: Counter[str]) -> Guess:
 
 def _by_values(counts: Counter[str]) -> Guess:
     sample = list(islice(counts, SAMPLE))
+    if all(cell.strip("()-").isdecimal() and not cell[-1].isdecimal() for cell in sample):  # labels such as (1), (2)
+        return _text(counts, "codes that hardly repeat")
     numbers = {cell for cell, bare in without_unit(sample, usual_unit(sample)).items() if is_number(bare)}
     words = [cell for cell in sample if cell not in numbers]
     if _prevail(numbers, sample):

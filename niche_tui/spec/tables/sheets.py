@@ -89,10 +89,11 @@ class Sheet:
             return usual[0]
         if self.declared:
             return len(self.declared) - 1
+        remarks = f" ({', '.join(self.remarks)})" if self.remarks else ""
         labels = self.header.cells if self.header else [f"({cell}, ...)" for cell in self.rows[0].cells]
         shown = [f"{n} {label}" for n, label in enumerate(labels, 1)]
         raise InputError(
-            f"Which column of {self.path} is to be predicted? Give its name or number with {how}. "
+            f"Which column of {self.path}{remarks} is to be predicted? Give its name or number with {how}. "
             f"{'The' if self.header else 'There is no header; the'} columns are: {listed(shown, 100)}."
         )
 
@@ -147,13 +148,13 @@ def gather(path: Path, numbered: Iterable[tuple[int, list[str]]]) -> list[Row]:
             total += len(cells)
         if len(rows) > MAX_ROWS + 1 or len(cells) > MAX_COLUMNS or total > MAX_CELLS + MAX_COLUMNS:
             raise too_large(path)
-    if not rows:
-        raise InputError(f"{path} is empty.")
     return rows
 
 
 def below_titles(path: Path, rows: list[Row], separator: str) -> Sheet:
     """Every row from the first full one on. Whether that one is a header is the caller's to settle."""
+    if not rows:
+        raise InputError(f"{path} is empty.")
     # Spreadsheets pad rows with empty cells, so only the cells up to a row's last filled one are sure to count.
     filled = [len(row.cells) - next(i for i, cell in enumerate(reversed(row.cells)) if cell) for row in rows]
     usual, agreeing = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0]

@@ -62,7 +62,9 @@ def _numbers(
 ) -> tuple[Column, dict[str, float]]:
     """1,234 has two readings. The column's other numbers decide, or else the table's, or else the file's."""
     bare = without_unit(present, column.unit)
-    proven = decimal_mark(bare.values()) if sheet.separator else "."  # ARFF and .xlsx have only the point
+    proven = decimal_mark(bare.values())
+    if not sheet.separator and any("." in number and "," not in number for number in bare.values()):
+        proven = "."  # ARFF and .xlsx store a number with a point, wherever they were made
     mark = proven or column.decimal_mark or sheet.decimal_mark
     numbers = numbers_in(bare.values(), mark)
     if example := next((number for number in numbers if "," in number or "." in number), None):

@@ -27,7 +27,7 @@ EXCEL_ROWS = 2**20
 
 
 def read_workbook(path: Path) -> Sheet:
-    """The first sheet that is not hidden. A formula counts as the value that was saved with it."""
+    """A formula counts as the value that was saved with it."""
     try:
         _check_size(path)
         # An open file, because openpyxl would judge a path by its suffix. It warns of styles that it cannot keep.
@@ -36,14 +36,13 @@ def read_workbook(path: Path) -> Sheet:
             warnings.catch_warnings(action="ignore"),
             closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book,
         ):
-            page = next(page for page in book.worksheets if page.sheet_state == "visible")
-            rows = gather(path, _numbered_rows(path, page))
+            title, rows = _first_table(path, book.worksheets)
     except (InputError, MemoryError):
         raise
     except Exception:  # openpyxl passes on whatever a damaged part makes zipfile, the XML parser or itself raise
         raise InputError(f"{path} is a zip archive, but not a workbook that can be read. {KINDS_READ}") from None
     sheet = below_titles(path, _squared(path, rows), "")
-    sheet.remarks.insert(0, f"sheet '{page.title}'")
+    sheet.remarks.insert(0, f"sheet '{title}'")
     return sheet
 
 
@@ -57,6 +56,19 @@ def _check_size(path: Path) -> None:
                 rows = part.read(MAX_BYTES).split(b"</row>", EXCEL_ROWS)
             if sum(b"</v>" in row or b"</is>" in row for row in rows) > MAX_ROWS + 1:
                 raise too_large(path)
+
+
+def _first_table(path: Path, pages: list[Any]) -> tuple[str, list[Row]]:
+    """The first visible sheet with several columns, since notes often come first. Failing that, the first with one."""
+    found: list[tuple[str, list[Row]]] = []
+    for page in pages:
+        if page.sheet_state == "visible" and (rows := gather(path, _numbered_rows(path, page))):
+            if sum(sum(map(bool, row.cells)) > 1 for row in rows) > 1:
+                return page.title, rows
+            found.append((page.title, rows))
+    if not found:
+        raise InputError(f"{path} is empty.")
+    return found[0]
 
 
 def _numbered_rows(path: Path, page: Any) -> Iterator[tuple[int, list[str]]]:
