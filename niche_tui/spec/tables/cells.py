@@ -68,7 +68,8 @@ def split_unit(cell: str) -> tuple[str, str]:
 
 
 def usual_unit(cells: Iterable[str]) -> str:
-    units = Counter(unit for number, unit in map(split_unit, islice(cells, SAMPLE)) if is_number(number))
+    """The commonest among the first few numbers, which may be none."""
+    units = Counter(unit for number, unit in map(split_unit, islice(cells, 100)) if is_number(number))
     return max(units, key=units.__getitem__, default="")
 
 
