@@ -16,15 +16,17 @@ run: install
 test: install
 	$(BIN)/pytest --numprocesses 2 $(ARGS)
 
-# Each "name>=version" in pyproject.toml becomes name==version. The snapshots belong to the pinned versions.
+# Each "name>=version" in pyproject.toml becomes name==version.
 .venv-lowest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear .venv-lowest
 	sed -nE 's/^[^"#]*"([A-Za-z0-9_.-]+)>=([0-9.]+).*/\1==\2/p' pyproject.toml > .venv-lowest/constraints.txt
 	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/constraints.txt --editable ".[test]"
 	touch $@
 
+# The snapshots and the schema's exact text belong to the pinned versions.
 test-lowest: .venv-lowest/installed
-	.venv-lowest/bin/pytest --ignore tests/screen/test_look.py $(ARGS)
+	.venv-lowest/bin/pytest --ignore tests/screen/test_look.py \
+		--deselect tests/sessions/test_files.py::test_the_published_schema_is_current $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
