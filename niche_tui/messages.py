@@ -82,7 +82,7 @@ class Insight(Struct):
 
 class Report(Struct, omit_defaults=True):
     ticket: int
-    path: str | None = None  # with the header, when a run opens
+    path: str | None = None  # when a run opens, and again when it has been saved
     lines: list[Line] = []
     insight: Insight | None = None
     error: str | None = None

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
-FORMAT = 1
+FORMAT = 2
 MAX_POPULATION = 1_000_000
 MAX_GENERATIONS = 1_000_000
 MAX_NICHES = 12
@@ -15,6 +15,7 @@ Count = Annotated[int, Meta(ge=0, le=2**53)]
 Amount = Annotated[float, Meta(ge=0, le=1e12)]
 Generation = Annotated[int, Meta(ge=0, le=MAX_GENERATIONS)]
 Values = dict[str, bool | int | float | str | None]
+Relation = Literal["=", "!=", "<", "<=", ">", ">="]
 Status = Literal["finished", "stopped", "running", "interrupted", "failed"]
 
 
@@ -45,6 +46,34 @@ class Niche(Struct, omit_defaults=True, gc=False):
     label: str | None = None
 
 
+class Condition(Struct, frozen=True, array_like=True):
+    column: str
+    relation: Relation
+    value: float | str  # a number, a category, or a date in ISO form
+
+
+class Rule(Struct, array_like=True):
+    """One of a list, in which the first whose conditions all hold decides a row's class. The last has none."""
+
+    conditions: list[Condition]
+    outcome: str
+    covers: Count = 0  # the training rows that it decides
+    right: Count = 0  # how many of those are of its class
+
+
+class Accuracy(Struct, kw_only=True, omit_defaults=True):
+    """How well a list of rules does. `baseline` and `recall` are on the held-out rows, or else the training rows."""
+
+    training: Share
+    commonest: str  # the largest class in training
+    baseline: Share  # the accuracy of always answering that
+    recall: dict[str, Share | None]  # by class, the share of its rows that get it; null if it has none there
+    test: Share | None = None
+    test_rows: Count = 0
+    repeated_rows: Count = 0  # held-out rows that also occur in training
+    unseen: Share | None = None  # the accuracy on the other held-out rows
+
+
 class Champion(Struct, omit_defaults=True):
     """The best answer up to its generation."""
 
@@ -52,6 +81,8 @@ class Champion(Struct, omit_defaults=True):
     error: Share
     size: Count = 0
     check_error: Share | None = None
+    rules: list[Rule] = []  # what `text` prints, when that is a rule set
+    accuracy: Accuracy | None = None
 
 
 class TwoNiches(Struct, omit_defaults=True):
@@ -85,9 +116,10 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     champion: Champion | None = None  # only when this generation beats all earlier ones
     mean_size: Amount | None = None
     mean_depth: Amount | None = None
-    extinct: list[str] = []  # species that died out in this generation
+    extinct: list[str] = []  # the species that died out in this generation
     two_niches: TwoNiches | None = None
     digest: Count | None = None  # of the population and of this frame, checked before a resume
+    invalid: Count = 0  # individuals that could not be evaluated
 
 
 class Event(Struct, omit_defaults=True, frozen=True):
@@ -143,6 +175,14 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     first_extinction: Generation | None = None
     rules: list[str] = []  # `best` a line at a time, when it is a rule set
     test_accuracy: Share | None = None
+    # These are as in `Accuracy`.
+    training_accuracy: Share | None = None
+    baseline_class: str | None = None
+    baseline_accuracy: Share | None = None
+    recall: dict[str, Share | None] = {}
+    test_rows: Count | None = None
+    repeated_test_rows: Count | None = None
+    unseen_accuracy: Share | None = None
 
 
 class Session(Header, kw_only=True, frozen=True):

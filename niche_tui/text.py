@@ -1,5 +1,7 @@
 """Words and numbers as the screen and the shell show them."""
 
+from collections.abc import Mapping
+
 
 def plain(text: str) -> str:
     """Text from a user's file, made harmless to a terminal: each control character becomes a visible mark."""
@@ -15,8 +17,19 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def recall_text(recall: Mapping[str, float | None]) -> str:
+    return ", ".join(f"{name} {'untested' if share is None else percent(share)}" for name, share in recall.items())
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds // length:,.0f} {unit}"
+    return f"{int(seconds)} s"
 
 
 def power_of_ten(log10: float) -> str:

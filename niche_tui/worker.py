@@ -129,6 +129,7 @@ class Worker:
         if run := self._runs.pop(ticket, None):
             with self._reporting_failure(ticket):
                 run.finish()
+                self._send(Report(ticket, str(run.journal.path), self._unsent.pop(ticket)))
 
     def _open(self, order: Order) -> Generator[None, None, None]:
         run = self._runs[order.ticket] = yield from open_run(order)

@@ -9,8 +9,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from niche_tui.records import Header, Summary
+from niche_tui.session.paths import existing_path
 from niche_tui.session.tally import outcome
-from niche_tui.text import percent, plain
+from niche_tui.text import percent, plain, recall_text
 
 Facts = dict[str, str | list[str] | None]
 
@@ -39,9 +40,10 @@ def print_json(value: object) -> None:
 
 
 def print_summary(header: Header, summary: Summary, path: Path | None, as_json: bool) -> None:
+    saved = existing_path(path) if path and not path.exists() else path
     if as_json:
         extra = {"test_accuracy": summary.test_accuracy} if summary.rules else {}  # null if no row was held out
-        print_json(msgspec.to_builtins(summary) | extra | {"session": str(path)})
+        print_json(msgspec.to_builtins(summary) | extra | {"session": str(saved) if saved else None})
         return
     seed = "" if summary.seed is None else f", seed {summary.seed}"
     facts: Facts = {
@@ -49,7 +51,7 @@ def print_summary(header: Header, summary: Summary, path: Path | None, as_json: 
         "Table": header.outline.description if "table" in header.problem else None,
         "Outcome": outcome(summary),
         **(_rule_facts(summary) if summary.rules else _best_facts(summary)),
-        "Session": str(path),
+        "Session": str(saved or "not saved: its file has gone"),
     }
     for name, value in facts.items():
         for number, line in enumerate([value] if isinstance(value, str) else value or ()):
@@ -65,5 +67,18 @@ def _best_facts(summary: Summary) -> Facts:
 
 
 def _rule_facts(summary: Summary) -> Facts:
-    held_out = "" if summary.test_accuracy is None else f"{percent(summary.test_accuracy)} on held-out rows, "
-    return {"Rules": summary.rules, "Accuracy": f"{held_out}{percent(1 - (summary.best_error or 0))} on training rows"}
+    training = 1 - (summary.best_error or 0) if summary.training_accuracy is None else summary.training_accuracy
+    accuracy, rows = [f"{percent(training)} on training rows"], "training rows"
+    if summary.test_accuracy is not None:
+        accuracy, rows = [f"{percent(summary.test_accuracy)} on held-out rows, {accuracy[0]}"], "held-out rows"
+    if summary.test_rows and summary.repeated_test_rows:
+        others = summary.test_rows - summary.repeated_test_rows
+        result = f"; {percent(summary.unseen_accuracy or 0)} on the other {others:,}" if others else ""
+        accuracy.append(f"{summary.repeated_test_rows:,} of the {summary.test_rows:,} also occur in training{result}")
+    facts: Facts = {"Rules": summary.rules, "Accuracy": accuracy}
+    if summary.baseline_accuracy is not None:
+        facts["Baseline"] = (
+            f"{percent(summary.baseline_accuracy)} on {rows}, by always answering {summary.baseline_class}"
+        )
+        facts["Recall"] = recall_text(summary.recall)
+    return facts

@@ -9,7 +9,7 @@ from niche_tui.engine.history import changes_by_generation, evolution_from, retr
 from niche_tui.engine.run import Run
 from niche_tui.errors import InputError
 from niche_tui.messages import Order, Resume, Start
-from niche_tui.records import Event, Header, Parent
+from niche_tui.records import FORMAT, Event, Header, Parent
 from niche_tui.session.journal import Journal
 from niche_tui.session.paths import default_path, finished_path
 from niche_tui.session.reading import read_session
@@ -39,6 +39,7 @@ def _resume(order: Resume) -> Generator[None, None, Run]:
         raise InputError(f"Cannot resume {parent.path}. {error}") from None
     header = msgspec.structs.replace(
         parent.header,
+        format=FORMAT,
         settings=msgspec.to_builtins(evolution.settings),
         parent=Parent(finished_path(Path(order.source)).name, at),
     )

@@ -27,7 +27,6 @@ class Conductor:
     def __init__(self, plan: Comparison, pool: Pool, output: Path | None, stop: threading.Event) -> None:
         wanted = output or default_path(plan.outline.name, "compare")
         self._file = ComparisonFile(wanted, plan, exact_name=bool(output))
-        self.path = self._file.path
         self._plan, self._pool, self._stop = plan, pool, stop
         self._groups, self._p_values, self._status = list(plan.groups), plan.p_values, plan.status
         self._error: str | None = None
@@ -36,6 +35,10 @@ class Conductor:
         self._gathering = threads.submit(self._gather)
         self._keeping = threads.submit(self._keep)
         threads.shutdown(wait=False)
+
+    @property
+    def path(self) -> Path:
+        return self._file.path
 
     def latest(self) -> Comparison:
         status = self._status  # read first, so that an ended comparison is always a whole one
@@ -93,7 +96,7 @@ class Conductor:
             if done:
                 self._save(ending)
             else:
-                self.path.unlink(missing_ok=True)
+                self._file.discard()
         except BaseException as error:
             ending, self._error = "failed", str(error)
             self._stop.set()

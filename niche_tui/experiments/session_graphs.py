@@ -24,6 +24,7 @@ def graphs(timeline: Timeline) -> list[Graph]:
     outline = timeline.header.outline
     generations = np.linspace(0, len(timeline) - 1, min(len(timeline), MOST_POINTS)).round()
     frames = [timeline[int(generation)] for generation in generations]
+    generations = np.array([frame.generation for frame in frames], float)  # an outside loop may have skipped some
     marks = [(event.generation, event.treatment) for event in timeline.events if event.treatment and event.generation]
 
     def line(label: str, values: Iterable[float | None], hue: int, *, dashed: bool = False) -> Series:

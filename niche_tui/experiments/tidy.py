@@ -19,7 +19,7 @@ Rows = Iterable[Row]
 
 FRAME_COLUMNS = (
     "population best_error mean_error cover_variance equilibrium_cover_variance niche_count effective_niches "
-    "lost_cases fitted solved mean_size mean_depth"
+    "lost_cases fitted solved mean_size mean_depth invalid"
 )
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
@@ -27,10 +27,12 @@ FORMULA_STARTS = tuple("=+-@＝＋－＠")
 def write_csv(file: BinaryIO, rows: Rows) -> None:
     """Text is always quoted, so that a spreadsheet that splits at semicolons cannot start a cell inside it."""
     writer = csv.writer(codecs.getwriter("utf-8")(file), quoting=csv.QUOTE_NONNUMERIC)
-    for number, row in enumerate(rows):
-        if not number:
-            csv.writer(codecs.getwriter("utf-8")(file)).writerow(row)
-        writer.writerow(map(_harmless, row.values()))
+    columns: list[str] = []
+    for row in rows:
+        if not columns:
+            columns = list(row)
+            csv.writer(codecs.getwriter("utf-8")(file)).writerow(map(plain, columns))
+        writer.writerow(_harmless(row.get(column)) for column in columns)
 
 
 def _harmless(value: object) -> object:
@@ -42,12 +44,14 @@ def _harmless(value: object) -> object:
 
 
 def of_records(records: Iterable[Struct], *left_out: str) -> Iterator[Row]:
-    """A column for each field, and two for an interval."""
+    """A column for each field, two for an interval, and one for each key of a mapping."""
     for record in records:
         row: Row = {}
         for name, value in structs.asdict(record).items():
             if name.endswith("_interval"):
                 row[name.replace("interval", "low")], row[name.replace("interval", "high")] = value or (None, None)
+            elif isinstance(value, dict):
+                row |= {f"{name}_{key}": each for key, each in value.items()}
             elif name not in left_out:
                 row[name] = value
         yield row
@@ -59,7 +63,7 @@ def of_session(timeline: Timeline) -> dict[str, Rows]:
 
     def frames() -> Iterator[tuple[Row, Frame]]:
         run: Row = {"problem": outline.name, "seed": timeline.settings.seed}
-        for frame in map(timeline.__getitem__, range(len(timeline))):
+        for frame in timeline.frames():
             yield run | {"generation": frame.generation, "treatment": frame.treatment}, frame
 
     return {

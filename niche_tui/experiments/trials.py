@@ -61,6 +61,7 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
             variances.append(hits.variance(hits.cover))
         if over:
             break
+    accuracy = champion.accuracy if champion and champion.check_error is not None else None
     return Trial(
         seed=settings.seed or 0,
         generations=generation,
@@ -68,7 +69,9 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
         solved_at=solved_at,
         first_extinction=first_extinction,
         surviving=len(living) or None,
-        test_accuracy=1 - champion.check_error if champion and champion.check_error is not None else None,
+        test_accuracy=accuracy.test if accuracy else None,
+        baseline_accuracy=accuracy.baseline if accuracy else None,
+        recall=accuracy.recall if accuracy else {},
         best_error=np.round(errors, 8).tolist(),
         cover_variance=np.round(variances, 8).tolist(),
         cpu_seconds=round(time.thread_time() - began, 6),

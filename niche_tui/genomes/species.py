@@ -7,7 +7,7 @@ from niche_tui.arrays import Floats, Ints
 from niche_tui.compiled import Rng
 from niche_tui.genomes.population import Population, Verdict
 from niche_tui.hits import Hits
-from niche_tui.records import MAX_NICHES, Frame, TwoNiches
+from niche_tui.records import Frame, TwoNiches
 from niche_tui.selection.parents import fitness
 from niche_tui.spec.species import SpeciesProblem, SpeciesSettings
 from niche_tui.theory.equilibrium import Equilibrium, equilibrium
@@ -53,7 +53,7 @@ class SpeciesPopulation(Population):
 
     def annotate(self, frame: Frame) -> None:
         lost = np.flatnonzero((self._numbers == 0) & (self._previous_numbers > 0))
-        frame.extinct = [self._names[species] for species in lost[:MAX_NICHES]]
+        frame.extinct = [self._names[species] for species in lost]
         if (expected := self._expected_shares()) is None:
             return
         for niche in frame.niches:

@@ -6,21 +6,45 @@ from typing import Any
 
 import numpy as np
 
+Log = Callable[[Sequence[Any], list[Any], bool], None]
+"""Takes a population, each individual's results, and whether an algorithm has just started."""
+
 
 class DeapStats:
-    def __init__(self, log: Callable[[Sequence[Any]], None], wrapped: Any) -> None:
-        self._log, self._wrapped = log, wrapped
+    def __init__(self, log: Log, results: Callable[[Any], Any], wrapped: Any) -> None:
+        self._log, self._results, self._wrapped = log, results, wrapped
+        self._starting = False
 
     @property
     def fields(self) -> list[str]:
+        """Each of DEAP's algorithms asks for these once, as it starts."""
+        self._starting = True
         return [] if self._wrapped is None else list(self._wrapped.fields)
 
     def compile(self, population: Sequence[Any]) -> dict[str, Any]:
         # The caller's function may draw random numbers, and a seeded run must go as it would without us.
         states = random.getstate(), np.random.get_state()
         try:
-            self._log(population)
+            self._log(population, [self._results(individual) for individual in population], self._starting)
         finally:
             random.setstate(states[0])
             np.random.set_state(states[1])
+        self._starting = False
         return {} if self._wrapped is None else dict(self._wrapped.compile(population))
+
+
+class LastPopulation:
+    """`eaSimple` and its like report the population that they are given. In a run's later stages that is no new
+    generation, though it may have been through a checkpoint or a migration."""
+
+    def __init__(self, population: Sequence[Any], rows: list[Any]) -> None:
+        self._individuals, self._rows = list(population), rows
+
+    def is_continued_by(self, population: Sequence[Any], rows: list[Any]) -> bool:
+        if not set(map(id, self._individuals)).isdisjoint(map(id, population)):
+            return True
+        return len(rows) == len(self._rows) and all(map(_same_row, rows, self._rows))
+
+
+def _same_row(one: Any, other: Any) -> bool:
+    return np.array_equal(np.asarray(one, float), np.asarray(other, float), equal_nan=True)

@@ -1,31 +1,32 @@
 """Recording a loop that is not ours, through the journal that the engine writes."""
 
 import atexit
+import multiprocessing
+import operator
 import os
 import sys
-import zlib
+import threading
+import uuid
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
-import numpy as np
-from numpy.typing import ArrayLike
 
-from niche_tui.analysis.frames import measure, shortened
-from niche_tui.analysis.niches import Niches
 from niche_tui.errors import Failure, InputError
-from niche_tui.hits import Hits
-from niche_tui.recorder.cases import Cases, Sample
-from niche_tui.recorder.deap_stats import DeapStats
-from niche_tui.recorder.matrices import hit_matrix
-from niche_tui.records import FORMAT, MAX_GENERATIONS, Champion, Frame, Header, Outline, Settings, Status, Values
+from niche_tui.recorder.cases import Cases
+from niche_tui.recorder.deap_stats import DeapStats, LastPopulation
+from niche_tui.recorder.matrices import Matrix, read_results
+from niche_tui.recorder.measuring import outside_frame
+from niche_tui.records import FORMAT, MAX_GENERATIONS, Event, Frame, Header, Outline, Settings, Status, Values
 from niche_tui.session.journal import Journal
 from niche_tui.session.paths import finished_path
 from niche_tui.spec.settings import checked_settings
 from niche_tui.text import plain
 
-LONGEST_ANSWER = 10_000
+_open: dict[str, "Recorder"] = {}
+"""This process's unfinished recorders, by the key under which they are pickled."""
 
 
 class Recorder:
@@ -33,6 +34,9 @@ class Recorder:
 
     `name` and `treatment` are words for the screen. `generations` is the last one, if known. `cases` is their number
     or their ids, and `groups` gives the ids in each lane of the cover panel. A taken `path` gets a suffix.
+
+    Any thread may use it, and a copy is the recorder itself. In another process it writes nothing until it is first
+    asked to log, and then starts a session of its own.
     """
 
     def __init__(
@@ -45,65 +49,63 @@ class Recorder:
         cases: int | Iterable[Hashable] | None = None,
         groups: Mapping[str, Iterable[Hashable]] | None = None,
     ) -> None:
-        wanted = finished_path(Path(path))
-        self._treatment, self._cases, self._generation = str(treatment), Cases(cases, groups), 0
-        settings: Values = {"treatment": self._treatment}
+        self.path = finished_path(Path(path))
+        self._key, self._name, self._treatment = uuid.uuid4().hex, str(name or self.path.stem), str(treatment)
+        self._cases, self._next, self._planned = Cases(cases, groups), 0, None
         if generations is not None:
-            settings["generations"] = checked_settings(Settings, {"generations": str(generations)}).generations
-        outline = Outline(str(name or wanted.stem), "outside", "programs", len(self._cases), self._cases.groups)
-        self._journal = Journal(wanted, Header(format=FORMAT, outline=outline, settings=settings, problem={}))
-        self.path = self._journal.path
-        if self.path != wanted:
-            print(plain(f"niche-tui: {wanted} is taken, so this run is saved as {self.path}"), file=sys.stderr)
-        self._writer: int | None = os.getpid()  # a forked child must not finish its parent's file
-        atexit.register(self._abandon)
+            self._planned = checked_settings(Settings, {"generations": str(generations)}).generations
+        self._detach()
+        # A spawned worker runs its parent's script again, and with it any line that makes a recorder.
+        if multiprocessing.current_process().name == "MainProcess":
+            self._start()
 
     def log(
         self,
-        hits: ArrayLike | None = None,
+        hits: Matrix = None,
         *,
-        errors: ArrayLike | None = None,
+        errors: Matrix = None,
         tolerance: float | None = None,
         case_ids: Iterable[Hashable] | None = None,
         labels: Sequence[object] | None = None,
-    ) -> None:
-        """Record the next generation, from an (individuals, cases) matrix of 0 and 1 or of errors.
+        treatment: str | None = None,
+        generation: int | None = None,
+    ) -> Frame:
+        """Record a generation, by default the next, from an (individuals, cases) matrix of 0 and 1 or of errors.
 
-        An error is a hit if its size is at most `tolerance`, 0 by default. `case_ids` name the columns. `labels` name
-        the rows, and only those that are shown are turned into text. After a refusal, recording can go on.
+        An error is a hit if its size is at most `tolerance`, 0 by default. A row of None is an invalid individual.
+        `case_ids` name the columns. `labels` name the rows, and only those that are shown are turned into text.
+        `treatment` marks a switch. After a refusal, recording can go on.
         """
-        if self._writer is None:
-            raise InputError(f"The recording of {self.path} is closed.")
-        if self._generation > MAX_GENERATIONS:
-            raise InputError(f"A session ends at generation {MAX_GENERATIONS:,}. Start another Recorder.")
-        matrix = hit_matrix(hits, errors, tolerance)
-        if labels is not None and len(labels := list(labels)) != len(matrix):
-            raise InputError(f"There are {len(labels):,} labels for {len(matrix):,} individuals.")
-        sample = self._cases.sample(matrix.shape[1], case_ids)
-        order = np.argsort(sample.cases, kind="stable")  # so that a niche keeps its id when the columns are shuffled
-        ordered = Hits.of(matrix if case_ids is None else matrix[:, order])
-        frame = self._measure(ordered, Sample(sample.cases[order], sample.whole), labels)
-        try:
-            self._journal.add_frame(frame)
-        except Failure:
-            self._writer = None  # the journal has closed itself, and is left as it stands
-            raise
-        self._generation += 1
+        ids = None if case_ids is None else list(case_ids)
+        with self._lock:
+            if self._closed:
+                raise InputError(f"The recording of {self.path} is closed.")
+            generation = self._checked_generation(generation)
+            results = read_results(hits, errors, tolerance, len(self._cases if ids is None else ids))
+            if labels is not None and len(labels := list(labels)) != len(results.hits):
+                raise InputError(f"There are {len(labels):,} labels for {len(results.hits):,} individuals.")
+            sample = self._cases.sample(results.hits.shape[1], ids)
+            treatment = self._treatment if treatment is None else str(treatment)
+            if not self._journal:
+                self._treatment = treatment
+            journal = self._journal or self._start()
+            frame = outside_frame(generation, treatment, results, labels, self._cases, sample, journal.tally)
+            try:
+                if treatment != self._treatment:
+                    journal.add_event(Event(generation, treatment))
+                journal.add_frame(frame)
+            except Failure:
+                self._close()  # the journal has closed itself, and is left as it stands
+                raise
+            self._next, self._treatment, self.path = generation + 1, treatment, journal.path
+            return frame
 
-    def stats(
-        self, results: Callable[[Any], ArrayLike], wrapped: Any = None, *, tolerance: float | None = None
-    ) -> DeapStats:
+    def stats(self, results: Callable[[Any], Any], wrapped: Any = None, *, tolerance: float | None = None) -> DeapStats:
         """The `stats` argument for DEAP's algorithms, around your own statistics if you give them.
 
         `results(individual)` is its hits on each case or, with a `tolerance`, its errors.
         """
-
-        def log(population: Sequence[Any]) -> None:
-            rows: Any = [results(individual) for individual in population]
-            hits, errors = (rows, None) if tolerance is None else (None, rows)
-            self.log(hits, errors=errors, tolerance=tolerance, labels=population)
-
-        return DeapStats(log, wrapped)
+        return DeapStats(partial(self._log_for_deap, tolerance), results, wrapped)
 
     def close(self) -> None:
         """Turn the journal into the finished session. Leaving a `with` block does this."""
@@ -112,36 +114,110 @@ class Recorder:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self._finish("finished" if kind is None else "failed" if issubclass(kind, Exception) else "stopped")
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._finish("finished" if error is None else _status_after(error))
 
-    def _abandon(self) -> None:
-        last = self._journal.header.settings.get("generations")
-        self._finish("finished" if isinstance(last, int) and self._generation > last else "stopped")
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[object, ...]:
+        carried = "path", "_key", "_name", "_treatment", "_cases", "_next", "_planned"
+        return _unpickled, (type(self), {name: getattr(self, name) for name in carried})
+
+    def _detach(self) -> None:
+        """Have no session of its own yet."""
+        self._lock, self._closed = threading.RLock(), False
+        self._journal: Journal | None = None
+        self._last_from_deap: LastPopulation | None = None
+        _open[self._key] = self
+
+    def _start(self) -> Journal:
+        settings: Values = {"treatment": self._treatment}
+        if self._planned is not None:
+            settings["generations"] = self._planned
+        outline = Outline(self._name, "outside", "programs", len(self._cases), self._cases.groups)
+        journal = Journal(self.path, Header(format=FORMAT, outline=outline, settings=settings, problem={}))
+        if journal.path != self.path:
+            print(plain(f"niche-tui: {self.path} is taken, so this run is saved as {journal.path}"), file=sys.stderr)
+        self._journal, self.path = journal, journal.path
+        return journal
+
+    def _checked_generation(self, generation: int | None) -> int:
+        try:
+            generation = self._next if generation is None else operator.index(generation)
+        except TypeError:
+            raise InputError(f"generation must be a whole number, not {generation!r}.") from None
+        if generation > MAX_GENERATIONS:
+            raise InputError(f"A session ends at generation {MAX_GENERATIONS:,}. Start another Recorder.")
+        if generation < (least := self._next if self._journal else 0):
+            raise InputError(f"generation must be {least:,} or more, not {generation:,}: each is recorded only once.")
+        return generation
+
+    def _log_for_deap(
+        self, tolerance: float | None, population: Sequence[Any], rows: list[Any], starting: bool
+    ) -> None:
+        with self._lock:
+            last = self._last_from_deap
+            if not (starting and last and last.is_continued_by(population, rows)):
+                hits, errors = (rows, None) if tolerance is None else (None, rows)
+                self.log(hits, errors=errors, tolerance=tolerance, labels=population)
+            self._last_from_deap = LastPopulation(population, rows)
+
+    def _status_at_exit(self) -> Status:
+        if self._planned is not None and self._next > self._planned:
+            return "finished"
+        if not hasattr(sys, "ps1") and (error := getattr(sys, "last_value", None)):  # at a prompt, errors end nothing
+            return _status_after(error)
+        # DEAP's algorithms run to their end, and `eaGenerateUpdate` numbers its generations up to one less.
+        if self._last_from_deap and self._next >= (self._planned or 0):
+            return "finished"
+        return "stopped"
+
+    def _close(self) -> None:
+        self._closed = True
+        _open.pop(self._key, None)
 
     def _finish(self, status: Status) -> None:
-        if self._writer != os.getpid():
-            return
-        self._writer = None
-        atexit.unregister(self._abandon)
-        journal, replace = self._journal, msgspec.structs.replace
-        journal.header = replace(journal.header, outline=replace(journal.header.outline, cases=len(self._cases)))
-        journal.finish(status)
+        with self._lock:
+            journal, replace = None if self._closed else self._journal, msgspec.structs.replace
+            self._close()
+            if journal:
+                outline = replace(journal.header.outline, cases=len(self._cases))
+                journal.header = replace(journal.header, outline=outline)
+                journal.finish(status)
+                self.path = journal.path
 
-    def _measure(self, hits: Hits, sample: Sample, labels: Sequence[object] | None) -> Frame:
-        niches, best = Niches.of(hits), int(hits.misses.argmin())
-        error = float(hits.errors[best])
-        frame = measure(self._generation, self._treatment, hits, niches, self._cases.lanes(sample.cases), error)
-        frame.fitted, frame.solved = error == 0, error == 0 and sample.whole
-        partial = len(np.unique(sample.cases)) < len(self._cases)
-        for niche, number in zip(frame.niches, niches.listed, strict=True):
-            if partial:  # one row is another niche on other cases
-                niche.id = f"{zlib.crc32(sample.cases.tobytes(), int(niche.id, 16)):08x}"
-            if labels is not None:
-                niche.label = shortened(str(labels[hits.distinct[0][number]]))
-        tally = self._journal.tally
-        first_solution = frame.solved and tally.summary("running").solved_at is None
-        if not tally.champion or error < tally.champion.error or first_solution:
-            text = f"individual {best} of generation {self._generation}" if labels is None else str(labels[best])
-            frame.champion = Champion(shortened(text, LONGEST_ANSWER), error)
-        return frame
+
+def _status_after(error: BaseException) -> Status:
+    return "failed" if isinstance(error, Exception) else "stopped"
+
+
+def _unpickled(kind: type[Recorder], state: dict[str, Any]) -> Recorder:
+    if state["_key"] not in _open:
+        recorder = kind.__new__(kind)
+        vars(recorder).update(state)
+        recorder._detach()
+    return _open[state["_key"]]
+
+
+def _finish_all() -> None:
+    for recorder in list(_open.values()):
+        try:
+            recorder._finish(recorder._status_at_exit())
+        except Failure as failure:
+            print(plain(f"niche-tui: {failure}"), file=sys.stderr)
+
+
+def _leave_to_parent() -> None:
+    """A forked child must neither write to its parent's sessions nor finish them."""
+    for recorder in _open.values():
+        if recorder._journal:
+            recorder._journal.disown()
+        recorder._detach()
+
+
+atexit.register(_finish_all)
+os.register_at_fork(after_in_child=_leave_to_parent)

@@ -23,19 +23,32 @@ def choose(hits: Hits, rng: Rng, parents: Ints) -> None:
         first, row_of = hits.distinct
         passers = pack(np.ascontiguousarray(hits.matrix(first).T))
         telling, alive = np.flatnonzero(paying & (hits.cover < 1)), np.empty(passers.shape[1], np.uint64)
-        _filter(passers, telling, hits.weights, hits.unequal_weights is None, rng, alive, parents)
+        sums = np.zeros(0 if hits.unequal_weights is None else len(telling) + 1)
+        _filter(passers, telling, hits.weights, sums, rng, alive, parents)
         members, sizes = np.argsort(row_of, kind="stable"), np.bincount(row_of)
     _draw_members(members, np.cumsum(sizes), sizes, rng, parents)
 
 
 @kernel
-def _filter(passers: Words, order: Ints, weights: Floats, equal: bool, rng: Rng, alive: Words, winners: Ints) -> None:
-    """`passers[case]` is the set of distinct rows that hit the case. `order` is shuffled only as far as is needed."""
+def _filter(passers: Words, order: Ints, weights: Floats, sums: Floats, rng: Rng, alive: Words, winners: Ints) -> None:
+    """`passers[case]` is the set of distinct rows that hit the case. `order` is shuffled only as far as is needed.
+
+    `sums` is empty if the cases weigh the same. Otherwise it becomes a Fenwick tree of their weights, as in `order`.
+    """
+    weighted = len(sums) > 0
+    for place in range(len(sums) - 1):
+        _add_weight(sums, place, weights[order[place]])
     for parent in range(len(winners)):
         for word in range(len(alive)):
             alive[word] = ~np.uint64(0)
         for step in range(len(order)):
-            drawn = step + below(rng, len(order) - step) if equal else _draw_by_weight(order, step, weights, rng)
+            if weighted:
+                drawn = _draw_by_weight(sums, step, rng)
+                change = weights[order[drawn]] - weights[order[step]]
+                _add_weight(sums, step, change)
+                _add_weight(sums, drawn, -change)
+            else:
+                drawn = step + below(rng, len(order) - step)
             case = order[drawn]
             order[drawn] = order[step]
             order[step] = case
@@ -53,16 +66,36 @@ def _filter(passers: Words, order: Ints, weights: Floats, equal: bool, rng: Rng,
 
 
 @kernel
-def _draw_by_weight(order: Ints, start: int, weights: Floats, rng: Rng) -> int:
+def _add_weight(sums: Floats, place: int, weight: float) -> None:
+    node = place + 1
+    while node < len(sums):
+        sums[node] += weight
+        node += node & -node
+
+
+@kernel
+def _weight_before(sums: Floats, place: int) -> float:
     total = 0.0
-    for place in range(start, len(order)):
-        total += weights[order[place]]
-    point = uniform(rng) * total
-    for place in range(start, len(order) - 1):
-        point -= weights[order[place]]
-        if point < 0:
-            return place
-    return len(order) - 1
+    while place:
+        total += sums[place]
+        place -= place & -place
+    return total
+
+
+@kernel
+def _draw_by_weight(sums: Floats, start: int, rng: Rng) -> int:
+    """A place from `start` on."""
+    count, passed = len(sums) - 1, _weight_before(sums, start)
+    point = passed + uniform(rng) * (_weight_before(sums, count) - passed)
+    place, stride = 0, 1
+    while 2 * stride <= count:
+        stride *= 2
+    while stride:
+        if place + stride <= count and sums[place + stride] <= point:
+            place += stride
+            point -= sums[place]
+        stride //= 2
+    return min(max(place, start), count - 1)
 
 
 @kernel

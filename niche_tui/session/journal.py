@@ -1,6 +1,8 @@
 """Writing a session: a line a record while it runs, then one JSON document."""
 
 import os
+import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,12 +10,13 @@ from typing import BinaryIO
 
 import msgspec
 
-from niche_tui.errors import Failure, InputError
+from niche_tui.errors import Failure
 from niche_tui.records import Event, Frame, Header, Line, Status, Summary
-from niche_tui.session.locks import hold
-from niche_tui.session.paths import finished_path, journal_path, names_to_try, taken
+from niche_tui.session.locks import WriterLock
+from niche_tui.session.paths import claim, journal_path
 from niche_tui.session.tally import Tally
 
+CHECK_SECONDS = 0.5  # between looks at whether the journal is still in its folder
 _encode = msgspec.json.Encoder().encode
 
 
@@ -26,14 +29,17 @@ class Journal:
         self.tally = Tally(header)
         self.listener: Callable[[Line], None] | None = None
         self._events: list[Event] = []
-        try:
-            self.path, self._file = _reserve(finished_path(path), exact_name)
-        except OSError as error:
-            raise InputError(f"Cannot save as {path}: {error.strerror}.") from None
+        self.path, self._file = claim(path, exact_name=exact_name, as_journal=True)
+        self._lock = WriterLock(self.path)
         self._location = self.path.absolute()  # the caller's working folder may change
+        self._checked = time.monotonic()
         self._write(Line(header=header))
 
     def add_frame(self, frame: Frame) -> None:
+        if time.monotonic() > self._checked + CHECK_SECONDS:
+            self._checked = time.monotonic()
+            with suppress(OSError, Failure):  # the open file still holds everything
+                self._restore()
         self._write(Line(frame=msgspec.Raw(_encode(frame))))
         self.tally.add(frame)
 
@@ -45,6 +51,7 @@ class Journal:
         summary = self.tally.summary(status)
         partial = self._location.with_suffix(".partial")
         try:
+            self._restore()
             with partial.open("wb") as document:
                 self._copy(document, summary)
                 document.flush()
@@ -55,10 +62,42 @@ class Journal:
             self._write(Line(summary=summary))  # for whoever is following the journal
             journal_path(self._location).unlink(missing_ok=True)
         except OSError as error:
-            partial.unlink(missing_ok=True)
+            with suppress(OSError):
+                partial.unlink()
             raise self._failure(error) from None
         self._file.close()
+        self._lock.release()
         return summary
+
+    def disown(self) -> None:
+        """In a forked child: let go of the parent's file without writing what was buffered."""
+        self._file.raw.close()
+
+    def _is_in_place(self) -> bool:
+        try:
+            return os.path.samestat(os.fstat(self._file.fileno()), journal_path(self._location).stat())
+        except OSError:
+            return False
+
+    def _restore(self) -> None:
+        """If the journal or its folder has been deleted, make both again from the file that is still open."""
+        if self._is_in_place():
+            return
+        location, file = claim(self._location, exact_name=False, as_journal=True)
+        try:
+            self._file.seek(0)
+            shutil.copyfileobj(self._file, file)
+            file.flush()
+        except OSError:
+            self._file.seek(0, os.SEEK_END)
+            journal_path(location).unlink()
+            raise
+        self._file.close()
+        self._lock.abandon()
+        self._location, self._file, self._lock = location, file, WriterLock(location)
+        self.path = self.path.with_name(location.name)
+        if not journal_path(self.path).exists():  # the working folder went too
+            self.path = location
 
     def _write(self, line: Line) -> None:
         try:
@@ -82,19 +121,8 @@ class Journal:
         document.write(b"\n]}\n")
 
     def _failure(self, error: OSError) -> Failure:
+        kept = f" The run so far is in {journal_path(self.path)}." if self._is_in_place() else ""
         with suppress(OSError):
             self._file.close()
-        return Failure(f"Cannot write {self.path}: {error.strerror}. The run so far is in {journal_path(self.path)}.")
-
-
-def _reserve(wanted: Path, exact_name: bool) -> tuple[Path, BinaryIO]:
-    """Creating the journal claims both names. A finished run drops its journal last, so the order here is safe."""
-    for path in names_to_try(wanted, exact_name):
-        with suppress(FileExistsError):
-            file = journal_path(path).open("x+b")
-            if not os.path.lexists(path):
-                hold(file)
-                return path, file
-            file.close()
-            journal_path(path).unlink()
-    raise taken(wanted)
+        self._lock.abandon()
+        return Failure(f"Cannot write {self.path}: {error.strerror}.{kept}")

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
-from itertools import count
+from io import BufferedRandom
+from itertools import chain, count
 from pathlib import Path
 
 from niche_tui.errors import InputError
@@ -32,12 +33,32 @@ def taken(path: Path) -> InputError:
     return InputError(f"{path} already exists, and a session is never overwritten. Choose another name.")
 
 
-def names_to_try(wanted: Path, exact_name: bool) -> Iterator[Path]:
-    """The wanted name, in a folder that is made if need be; then, unless `exact_name`, NAME-2, NAME-3 and so on."""
-    wanted.parent.mkdir(parents=True, exist_ok=True)
-    yield wanted
-    if not exact_name:
-        yield from (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2))
+def existing_path(path: Path) -> Path | None:
+    """Whichever of a session's two names is there."""
+    return next((name for name in (finished_path(path), journal_path(path)) if os.path.lexists(name)), None)
+
+
+def claim(wanted: Path, *, exact_name: bool, as_journal: bool) -> tuple[Path, BufferedRandom]:
+    """Create a file under one of a session's two names, while the other is free. Returns the finished name.
+
+    If the wanted one is taken then, unless `exact_name`, NAME-2 is tried, and so on. A finished run drops its journal
+    last, so creating before looking is safe.
+    """
+    wanted = finished_path(wanted)
+    numbered = (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2))
+    try:
+        wanted.parent.mkdir(parents=True, exist_ok=True)
+        for path in chain([wanted], () if exact_name else numbered):
+            own, other = (journal_path(path), path) if as_journal else (path, journal_path(path))
+            with suppress(FileExistsError):
+                file = own.open("x+b")
+                if not os.path.lexists(other):
+                    return path, file
+                file.close()
+                own.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot save as {wanted}: {error.strerror}.") from None
+    raise taken(wanted)
 
 
 def check_output(path: Path | None) -> None:

@@ -1,8 +1,10 @@
 """Opening a session, finished or not."""
 
 import codecs
+import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -10,11 +12,12 @@ import msgspec
 
 from niche_tui.errors import InputError
 from niche_tui.records import FORMAT, Header, Line, Session
-from niche_tui.session.locks import is_held
+from niche_tui.session.locks import Writer, is_running, writer_of
 from niche_tui.session.paths import finished_path, journal_path
 from niche_tui.session.timeline import Timeline
 
 T = TypeVar("T")
+UNENDED = ("running", "interrupted")
 _decode_line = msgspec.json.Decoder(Line).decode
 
 
@@ -26,42 +29,81 @@ class _Stamp(msgspec.Struct):
 
 
 class SessionReader:
-    """Either of a session's names opens whichever file is there. `timeline` grows as `catch_up` is called."""
+    """Either of a session's names opens whichever file is there. `timeline` grows as `catch_up` is called.
+
+    A journal may be a copy that something else keeps fresh, by adding to it or by replacing it.
+    """
 
     def __init__(self, name: Path) -> None:
         self._journal: BinaryIO | None = None
         self.path = name
+        self.writer: Writer = "dead"
         with explained(name):
             self.path, file = _open(name)
         with explained(self.path):
+            self.last_record = os.fstat(file.fileno()).st_mtime  # when it arrived, as far as can be told
             if self.path.suffix == ".jsonl":
-                self._journal = file
-                self.timeline = Timeline(_header(self.path, file.readline()), self.path)
+                self._journal, self._last_line = file, file.readline()
+                self._read, self._document_seen = len(self._last_line), (0, 0)
+                self.timeline = Timeline(_header(self.path, self._last_line), self.path)
+                self._read_lines(file)
             else:
                 with file:
                     self.timeline = _timeline(self.path, decode_document(self.path, file.read(), Session))
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Read the whole records that a live journal has gained."""
-        if not (file := self._journal):
+        """Read the whole records that a journal has gained."""
+        if not self._journal:
             return
+        timeline, read = self.timeline, self._read
         with explained(self.path):
-            writing = is_held(file)  # asked first, so that nothing written before the writer ended is missed
-            while line := file.readline():
-                if line.isspace():
-                    continue
-                try:
-                    self.timeline.add(_decode_line(line))
-                except msgspec.DecodeError:
-                    if line.endswith(b"\n"):
-                        raise
-                    file.seek(-len(line), 1)  # cut short, or still being written
-                    break
-        if self.timeline.status == "running" and not writing:
-            self.timeline.status = "interrupted"
-        if self.timeline.status != "running":
+            self.writer = writer_of(self.path)  # asked first, so that nothing written before it ended is missed
+            self._read_lines(self._journal)
+            with suppress(FileNotFoundError):
+                if not os.path.samestat(os.fstat(self._journal.fileno()), self.path.stat()):
+                    replaced, self._journal = self._journal, self.path.open("rb")
+                    replaced.close()
+                    self._read_lines(self._journal)
+        if self._read > read:
+            self.last_record = time.time()
+        if timeline.status in UNENDED and self.writer == "unknown":
+            self._read_document()
+        if timeline.status in UNENDED:
+            timeline.status = "running" if is_running(self.writer, self.last_record) else "interrupted"
+        if timeline.status not in UNENDED or self.writer == "dead":
             self.close()
+
+    def _read_lines(self, file: BinaryIO) -> None:
+        if os.fstat(file.fileno()).st_size <= self._read:  # nothing is new, or a new copy is not whole yet
+            return
+        if os.pread(file.fileno(), len(self._last_line), self._read - len(self._last_line)) != self._last_line:
+            raise InputError(f"{self.path} has been replaced by another run's journal. Open it again to see that.")
+        file.seek(0, os.SEEK_END)  # drops what was buffered
+        file.seek(self._read)
+        for line in file:
+            try:
+                if not line.isspace():
+                    self.timeline.add(_decode_line(line))
+                    self._last_line = b""
+            except msgspec.DecodeError:
+                if line.endswith(b"\n"):
+                    raise
+                return  # cut short, or still being written
+            self._read, self._last_line = self._read + len(line), self._last_line + line
+
+    def _read_document(self) -> None:
+        """A copy of a journal seldom gets the last records, but a copy of the finished session may arrive beside it."""
+        timeline, path = self.timeline, finished_path(self.path)
+        with suppress(OSError, InputError):
+            if self._document_seen == (seen := (path.stat().st_mtime_ns, path.stat().st_size)):
+                return
+            self._document_seen, whole = seen, read_session(path)
+            known = len(timeline)
+            if whole.header.settings == timeline.header.settings and whole.encoded[:known] == timeline.encoded:
+                for encoded in whole.stored(known):
+                    timeline.add_frame(encoded)
+                timeline.events, timeline.status, timeline.path = whole.events, whole.status, path
 
     def close(self) -> None:
         if self._journal:

@@ -55,6 +55,11 @@ class Tally:
         if champion and self._header.outline.individuals == "rules":
             summary.rules = champion.text.split("\n")
             summary.test_accuracy = None if champion.check_error is None else 1 - champion.check_error
+        if champion and (accuracy := champion.accuracy):
+            summary.training_accuracy, summary.test_accuracy = accuracy.training, accuracy.test
+            summary.baseline_class, summary.baseline_accuracy = accuracy.commonest, accuracy.baseline
+            summary.recall, summary.unseen_accuracy = accuracy.recall, accuracy.unseen
+            summary.test_rows, summary.repeated_test_rows = accuracy.test_rows, accuracy.repeated_rows
         return summary
 
 

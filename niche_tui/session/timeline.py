@@ -1,6 +1,7 @@
 """A run's frames and events in memory: all that the screen ever reads."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -12,7 +13,10 @@ _decode_frame = msgspec.json.Decoder(Frame).decode
 
 
 class Timeline:
-    """Frames are checked as they arrive but kept encoded, in a third of the memory."""
+    """Frames are checked as they arrive but kept encoded, in a third of the memory.
+
+    An outside loop may skip generations. `timeline[g]` is then the latest frame before `g`, or else the first.
+    """
 
     def __init__(self, header: Header, path: Path | None = None) -> None:
         self.header = header
@@ -43,12 +47,24 @@ class Timeline:
 
     def add_frame(self, encoded: msgspec.Raw) -> None:
         frame, lanes = _decode_frame(encoded), len(self.header.outline.groups)
-        if frame.generation != len(self.encoded):
+        skipped = frame.generation - len(self.encoded)
+        if skipped < 0 or (skipped and self.header.outline.tunable):
             raise msgspec.ValidationError(f"generation {frame.generation} stands where {len(self)} should be")
         if not len(frame.cover) == len(frame.equilibrium_cover) == lanes:
             raise msgspec.ValidationError(f"generation {frame.generation} does not have {lanes} groups of cases")
+        if skipped:
+            self.encoded += [self.encoded[-1] if self.encoded else encoded] * skipped
         self.encoded.append(encoded)
         self.tally.add(frame)
+
+    def stored(self, start: int = 0) -> Iterator[msgspec.Raw]:
+        """The frames that were recorded, each once, but for those that stand in for generations before `start`."""
+        for generation in range(start, len(self)):
+            if not generation or self.encoded[generation] is not self.encoded[generation - 1]:
+                yield self.encoded[generation]
+
+    def frames(self) -> Iterator[Frame]:
+        return map(_decode_frame, self.stored())
 
     def fork(self, header: Header, path: Path) -> "Timeline":
         """A new run's timeline, which starts with as much of this one as the header says it inherits."""

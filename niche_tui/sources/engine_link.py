@@ -139,6 +139,8 @@ class LiveFeed(Feed):
                 self.timeline = (self.parent or self.timeline).fork(line.header, Path(report.path))
                 self._link.saved.append(Path(report.path))
             self.timeline.add(line)
+        if report.path and self.timeline.path and self.timeline.path != Path(report.path):
+            self._link.saved[self._link.saved.index(self.timeline.path)] = self.timeline.path = Path(report.path)
         if report.error:
             self.fail((InputError if report.status == InputError.status else Failure)(report.error))
             if self.timeline.path:

@@ -1,5 +1,6 @@
 """A timeline, and whatever makes it grow."""
 
+import time
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from niche_tui.errors import Failure
 from niche_tui.records import Values
-from niche_tui.session.reading import SessionReader, read_session
+from niche_tui.session.reading import UNENDED, SessionReader, read_session
 from niche_tui.session.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -29,6 +30,10 @@ class Feed:
     @property
     def steerable(self) -> bool:
         return False
+
+    def quiet_seconds(self) -> float | None:
+        """The age of the last record, if more may come from a writer that is not ours."""
+        return None
 
     @cached_property
     def problem(self) -> "Problem":
@@ -56,6 +61,18 @@ class FileFeed(Feed):
     def __init__(self, reader: SessionReader) -> None:
         super().__init__(reader.timeline)
         self._reader = reader
+        self._seen_running = False
+
+    @property
+    def live(self) -> bool:
+        """A copy that has gone quiet may only be waiting for a slow generation."""
+        self._seen_running |= super().live
+        return super().live or (self._seen_running and self.quiet_seconds() is not None)
+
+    def quiet_seconds(self) -> float | None:
+        if self.timeline.status not in UNENDED or self._reader.writer == "dead":
+            return None
+        return max(0.0, time.time() - self._reader.last_record)
 
     def find_parent(self) -> None:
         """A branch replays without its parent, but shows that as a trace if it still lies in the same folder."""

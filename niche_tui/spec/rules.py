@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct, field
 
-from niche_tui.arrays import Ints
+from niche_tui.arrays import Bools, Ints
 from niche_tui.errors import InputError
 from niche_tui.records import MAX_GROUPS, Count, Outline, Settings, Share
 from niche_tui.spec.checking import checked
@@ -40,6 +40,7 @@ class TableSettings(Settings, frozen=True, kw_only=True):
     # A less precise rule earns nothing. By default the training rows decide it.
     precision: Annotated[float, Meta(gt=0, le=1)] | None = None
     held_out: HeldOut = 0.3  # unless there is a test file
+    balanced: bool = False  # every class weighs the same, however few rows it has
 
 
 class RuleProblem(Problem, kw_only=True):
@@ -56,10 +57,18 @@ class RuleProblem(Problem, kw_only=True):
 
     @cached_property
     def paying(self) -> Ints:
-        """The paying rows, of which the first `case_count` are the problem's cases."""
+        """The paying rows, of which the first `case_count` are the problem's cases. Each part is in order of class."""
         rows = self.rows()[0]
         rows = rows[shuffled(len(rows), 0)]
-        return np.concatenate([np.sort(rows[:WATCHED]), rows[WATCHED:]])
+        parts, classes = (rows[:WATCHED], rows[WATCHED:]), self.examples().classes
+        return np.concatenate([part[np.lexsort((part, classes[part]))] for part in parts])
+
+    @cached_property
+    def repeated(self) -> Bools:
+        """(held-out rows,) whether a training row has the same value in every column that is used."""
+        training, _, held_out = self.rows()
+        twins = self.examples().twins if len(held_out) else np.arange(self.examples().rows)
+        return np.isin(twins[held_out], twins[training])
 
     def case_count(self) -> int:
         return min(len(self.paying), WATCHED)
@@ -186,17 +195,10 @@ class TableProblem(RuleProblem, kw_only=True):
             return table.account
         words = f"{table.account} Training on {counted(len(training), 'row')}"
         words += f" (niches are measured on {WATCHED:,} of them); " if len(training) > WATCHED else "; "
-        if table.test_rows:
-            seen = np.count_nonzero(table.twins[held_out] < table.rows)
-            return (
-                words
-                + f"testing on {len(held_out):,} of {Path(self.test).name}, of which {seen:,} also occur in training."
-            )
-        if len(held_out):
-            return words + f"{len(held_out):,} held out, with identical rows kept on one side."
-        return words + (
-            "too few differ for any to be held out." if self.split and self.split.held_out else "none held out."
-        )
+        if not len(held_out):
+            return words + "none held out."
+        source = f" of {Path(self.test).name}" if table.test_rows else " held out"
+        return words + f"testing on {len(held_out):,}{source}, of which {self.repeated.sum():,} also occur in training."
 
     def outline(self) -> Outline:
         return msgspec.structs.replace(super().outline(), description=f"{self.description} {self.account()}".strip())

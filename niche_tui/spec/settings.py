@@ -1,7 +1,7 @@
 """Settings: the kind's defaults, then the problem file's, then the user's."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 
@@ -37,6 +37,8 @@ def checked_settings(form: type[Settings], given: Mapping[str, object]) -> Setti
             values[key] = msgspec.convert(_as_typed(value), forms[key], strict=False)
         except msgspec.ValidationError:
             raise InputError(f"The setting {key} must be {valid_values(forms[key])}, not '{value}'.") from None
+    if "tournament_size" in values:
+        values.setdefault("selection", "tournament")
     if values.get("seed") is None:
         values["seed"] = secrets.randbelow(100_000)
     settings = form(**values)
@@ -46,6 +48,19 @@ def checked_settings(form: type[Settings], given: Mapping[str, object]) -> Setti
     ):
         raise InputError("Set both ramp_start and ramp_end, in that order of size, or neither.")
     return settings
+
+
+def idle_settings(settings: Settings, given: Iterable[str], treatments: Iterable[str]) -> list[str]:
+    """A sentence for each of the `given` settings that none of these treatments would use."""
+    names = set(treatments)
+    scored = bool(names - {"lexicase"})
+    reasons = {
+        "selection": None if scored else "lexicase chooses parents in its own way",
+        "tournament_size": None if scored and settings.selection == "tournament" else "there are no tournaments",
+        "radius": None if "explicit" in names else "only explicit uses it",
+        **dict.fromkeys(("ramp_start", "ramp_end"), None if "ramped" in names else "only ramped uses it"),
+    }
+    return [f"The setting {key} has no effect here: {reasons[key]}." for key in given if reasons.get(key)]
 
 
 def _as_typed(value: object) -> object:

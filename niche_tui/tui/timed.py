@@ -7,6 +7,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from niche_tui.sources.feeds import Feed
+from niche_tui.text import duration
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.drawing.canvas import Ink
@@ -66,7 +67,12 @@ class TimedScreen(BaseScreen):
     def _state(self) -> object:
         playhead = self.playhead
         feeds = [(len(feed.timeline), feed.timeline.status) for feed in (*playhead.feeds, *playhead.companions)]
-        return playhead.cursor, playhead.playing, feeds
+        return playhead.cursor, playhead.playing, feeds, self._age()
+
+    def _age(self) -> str:
+        """Of the latest record, where that is all that tells whether another program is still running."""
+        ages = [age for feed in self.playhead.feeds if (age := feed.quiet_seconds()) is not None]
+        return f"last record {duration(min(ages))} ago" if ages else ""
 
     def _scenes(self) -> list[Scene]:
         cursor, view = self.playhead.cursor, self.playhead.view
@@ -93,7 +99,8 @@ class TimedScreen(BaseScreen):
         known = all("generations" in feed.timeline.header.settings for feed in playhead.feeds)
         generation = f"{playhead.cursor:,}", Ink(palette.text, bold=True)
         total = f"/{playhead.limit:,}" if known else ""
-        return [Fact([("gen ", palette.muted), generation, (total, palette.muted)]), Fact([state], 1)]
+        facts = [Fact([("gen ", palette.muted), generation, (total, palette.muted)]), Fact([state], 1)]
+        return [*facts, Fact([(self._age(), palette.muted)])] if self._age() else facts
 
     def hints(self) -> list[Hint]:
         playhead = self.playhead

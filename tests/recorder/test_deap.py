@@ -1,8 +1,11 @@
 """Recording real DEAP, and the manual's examples."""
 
+import pickle
 import random
 import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -26,16 +29,22 @@ class Individual(list):
         self.fitness = Fitness()
 
 
-def evolve(stats):
-    random.seed(3)
-    np.random.seed(3)
+def toolbox_for_bits():
     toolbox = base.Toolbox()
     toolbox.register("evaluate", lambda individual: (sum(individual) + np.random.random() / 10,))
     toolbox.register("mate", tools.cxTwoPoint)
     toolbox.register("mutate", tools.mutFlipBit, indpb=0.05)
     toolbox.register("select", tools.selTournament, tournsize=3)
-    population = [Individual(random.choices([0, 1], k=20)) for _ in range(30)]
-    return algorithms.eaSimple(population, toolbox, 0.5, 0.2, 8, stats=stats, verbose=False)
+    toolbox.register("generate", lambda: [Individual(random.choices([0, 1], k=20)) for _ in range(30)])
+    toolbox.register("update", len)
+    return toolbox
+
+
+def evolve(stats):
+    random.seed(3)
+    np.random.seed(3)
+    toolbox = toolbox_for_bits()
+    return algorithms.eaSimple(toolbox.generate(), toolbox, 0.5, 0.2, 8, stats=stats, verbose=False)
 
 
 def statistics(kind):
@@ -68,3 +77,32 @@ def test_the_manuals_example_runs_and_solves_its_problem(name, saved, frames):
     runpy.run_path(name)
     session = read_session(Path(saved))
     assert (len(session), session.status, session.summary().best_error) == (frames, "finished", 0)
+
+
+@pytest.mark.parametrize("between", ["nothing", "a checkpoint", "a migration"])
+def test_a_run_in_stages_counts_each_generation_once(between):
+    toolbox = toolbox_for_bits()
+    population = toolbox.generate()
+    with Recorder("run.json", generations=12) as recorder:
+        for _ in range(3):
+            algorithms.eaSimple(population, toolbox, 0.5, 0.2, 4, stats=recorder.stats(list), verbose=False)
+            if between == "a checkpoint":
+                population = pickle.loads(pickle.dumps([list(bits) for bits in population]))
+                population = list(map(Individual, population))
+            elif between == "a migration":
+                population[:5] = toolbox.generate()[:5]
+    assert read_session(recorder.path).summary().generations == 12
+
+
+def test_generate_and_update_in_stages_loses_no_generation_and_finishes_unclosed():
+    script = f"""
+import runpy
+from deap import algorithms
+from niche_tui import Recorder
+toolbox, stats = runpy.run_path({__file__!r})["toolbox_for_bits"](), Recorder("run.json", generations=10).stats(list)
+for _ in range(2):
+    algorithms.eaGenerateUpdate(toolbox, 5, stats=stats, verbose=False)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    session = read_session(Path("run.json"))
+    assert (len(session), session.status) == (10, "finished")

@@ -1,7 +1,10 @@
 """Recording an outside loop."""
 
+import copy
+import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +69,8 @@ def test_only_the_first_case_is_a_hit(path, arguments):
         ({"hits": HITS, "errors": HITS}, "either hits"),
         ({"hits": HITS, "tolerance": 1}, "applies to errors"),
         ({"errors": HITS, "tolerance": -1}, "0 or more"),
+        ({"hits": HITS, "generation": 0}, "must be 1 or more, not 0"),
+        ({"hits": HITS, "generation": 2.5}, "whole number"),
         ({"hits": HITS, "labels": ["a"]}, "1 labels for 4 individuals"),
         ({"hits": HITS, "case_ids": "abc"}, "3 case ids for a matrix of 4"),
     ],
@@ -127,7 +132,10 @@ def test_an_exception_passes_through_and_the_run_is_kept(path, error, status):
     assert (len(read_session(path)), read_session(path).status) == (1, status)
 
 
-@pytest.mark.parametrize(("ending", "status"), [("os.kill(os.getpid(), 9)", "interrupted"), ("", "stopped")])
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [("os.kill(os.getpid(), 9)", "interrupted"), ("", "stopped"), ("sys.excepthook = lambda *_: 0; 1 / 0", "failed")],
+)
 def test_a_writer_that_ends_without_closing_is_not_live(path, ending, status):
     script = f"""
 import os, sys
@@ -169,5 +177,77 @@ with Recorder(sys.argv[1]) as recorder:
     command = [sys.executable, "-c", script, tmp_path / "full" / "run.json"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert "The run so far is in" in result.stderr.splitlines()[-1]
-    (journal,) = (tmp_path / "full").iterdir()
+    (journal,) = (tmp_path / "full").glob("run*")
     assert len(read_session(journal)) > 1
+
+
+def test_a_switch_is_recorded_and_lasts(path):
+    session = recorded(path, {"hits": HITS, "treatment": "raw"}, {"hits": HITS, "treatment": "mine"}, {"hits": HITS})
+    assert [frame.treatment for frame in session] == ["raw", "mine", "mine"]
+    assert (session.events[-1].generation, session.events[-1].treatment) == (1, "mine")
+
+
+def test_generations_may_be_skipped(path):
+    with Recorder(path) as recorder:
+        frames = [
+            recorder.log(HITS, generation=np.int64(2)),
+            recorder.log([[1] * 4], generation=10),
+            recorder.log(HITS),
+        ]
+    session = read_session(path)
+    assert list(session.frames()) == frames
+    assert [frame.generation for frame in session] == [2] * 10 + [10, 11]
+    assert (session.summary().generations, session.summary().solved_at) == (11, 10)
+
+
+def test_invalid_individuals_are_counted_and_never_the_best(path):
+    rows = [[[np.nan, np.nan], [np.inf, np.inf], [1, 1]], [None, [0, np.nan], [1, 0]], [None, None]]
+    session = recorded(path, *({"errors": errors} for errors in rows))
+    assert [(frame.invalid, frame.population) for frame in session] == [(2, 3), (1, 3), (2, 2)]
+    assert session[0].champion.text == "individual 2 of generation 0"
+
+
+def test_threads_may_log_at_once(path):
+    hits = np.random.default_rng(0).random((50, 20)) < 0.5
+    with Recorder(path) as recorder, ThreadPoolExecutor(4) as threads:
+        frames = list(threads.map(recorder.log, [hits] * 200))
+    assert sorted(frame.generation for frame in frames) == [f.generation for f in read_session(path)] == [*range(200)]
+
+
+def test_a_copy_records_to_the_same_session(path):
+    with Recorder(path) as recorder:
+        for duplicate in (copy.copy, copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))):
+            duplicate({"callback": recorder.log})["callback"](HITS)
+    assert len(read_session(path)) == 3
+
+
+def test_a_pickle_that_outlives_its_session_starts_another(path):
+    with Recorder(path, groups={"left": [0, 1]}) as recorder:
+        recorder.log(HITS)
+        saved = pickle.dumps(recorder.stats(list))
+    stats = pickle.loads(saved)
+    assert [file.name for file in path.parent.iterdir()] == ["run.json"]
+    stats.compile(HITS)
+    pickle.loads(pickle.dumps(recorder)).close()
+    second = read_session(path.with_name("run-2.json"))
+    assert ([frame.generation for frame in second.frames()], second.header.outline.groups) == ([1], ["left"])
+
+
+@pytest.mark.parametrize("method", ["spawn", "fork"])
+def test_workers_leave_nothing_behind(method):
+    Path("script.py").write_text(f"""
+import multiprocessing
+from niche_tui import Recorder
+
+recorder = Recorder("run.json")
+
+def judge(carried):
+    return [1, 0]
+
+if __name__ == "__main__":
+    with multiprocessing.get_context("{method}").Pool(1) as pool:
+        recorder.log(pool.map(judge, [recorder] * 3))
+""")
+    result = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True)
+    assert (sorted(file.name for file in Path().iterdir()), result.stderr) == (["run.json", "script.py"], "")
+    assert len(read_session(Path("run.json"))) == 1

@@ -19,6 +19,7 @@ def test_the_lone_specialist_is_drawn_as_often_as_theory_says(treatment, share):
     assert np.mean(select_parents(HITS, 20_000, treatment, seed=1) == 3) == pytest.approx(share, abs=0.015)
 
 
+@pytest.mark.filterwarnings("ignore:The setting")
 @pytest.mark.parametrize("treatment", TREATMENTS)
 def test_it_draws_what_the_engine_draws(treatment):
     problem, chosen = (
@@ -46,4 +47,26 @@ def test_without_a_seed_each_call_draws_afresh():
 )
 def test_a_wrong_argument_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
+        select_parents(HITS, **arguments)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_tournament_size_asks_for_tournaments():
+    assert np.mean(select_parents(HITS, 20_000, "raw", tournament_size=2, seed=1) == 3) == pytest.approx(
+        1 / 16, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "idle"),
+    [
+        ({"selection": "proportionate", "tournament_size": 3}, "tournament_size"),
+        ({"treatment": "lexicase", "selection": "tournament"}, "selection"),
+        ({"radius": 0.1}, "radius"),
+        ({"population": 10}, "population"),
+        ({"generations": 10}, "generations"),
+    ],
+)
+def test_a_setting_without_effect_is_reported(arguments, idle):
+    with pytest.warns(UserWarning, match=f"{idle} has no effect"):
         select_parents(HITS, **arguments)

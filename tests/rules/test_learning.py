@@ -18,7 +18,8 @@ from niche_tui.spec.tables.options import TableOptions
 from niche_tui.text import percent
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
-RELATIONS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">": operator.gt}
+RELATIONS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+RELATIONS[">="] = operator.ge
 
 
 def invented(count, noise=0.0, seed=0):
@@ -111,16 +112,14 @@ def test_the_values_in_held_out_rows_do_not_reach_the_rules(problem_of, learn):
     assert honest.test_accuracy > 0.8 > spoilt.test_accuracy
 
 
-def test_a_split_is_seeded_and_stratified_and_keeps_identical_rows_together(problem_of):
+def test_a_split_is_seeded_and_stratified(problem_of):
     rows = invented(200) * 2 + [row | {"class": "plain"} for row in invented(20)]
     problem, splits = problem_of(rows), set()
     for seed in (1, 2, 3, 1):
         training, _, held_out = problem.for_run(settle(problem, {"seed": seed})).rows()
         assert sorted([*training, *held_out]) == list(range(len(rows)))
-        one, other = ({tuple(rows[i].values())[:3] for i in side} for side in (training, held_out))
-        assert not one & other
         classes = problem.examples().classes
-        assert np.bincount(classes[held_out]) / np.bincount(classes) == pytest.approx([0.3] * 3, abs=0.04)
+        assert np.bincount(classes[held_out]) / np.bincount(classes) == pytest.approx([0.3] * 3, abs=0.012)
         splits.add(tuple(held_out))
     assert len(splits) == 3
 
@@ -129,6 +128,71 @@ def test_test_rows_that_occur_in_training_are_counted(problem_of):
     training = invented(50)
     problem = problem_of(training, training[:7] + [row | {"size": -1} for row in training[:5]])
     assert "testing on 12 of u.csv, of which 7 also occur in training" in problem.outline().description
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_clean_table_of_repeated_rows_keeps_every_combination_in_training(problem_of, learn, seed):
+    pairs = [(plan, billing) for plan in ("basic", "plus", "pro") for billing in ("monthly", "yearly")] * 20
+    rows = [{"plan": p, "billing": b, "class": "churn" if (p, b) == pairs[0] else "stay"} for p, b in pairs]
+    summary = learn(problem_of(rows), seed=seed, generations=5).summary()
+    assert (summary.test_accuracy, summary.test_rows, summary.repeated_test_rows) == (1, 36, 36)
+    assert summary.unseen_accuracy is None
+
+
+def test_the_figures_beside_accuracy(problem_of, learn):
+    training = invented(300, 0.1)
+    test = training[:40] + [row | {"size": row["size"] + 0.03} for row in invented(200, 0.2, seed=1)]
+    summary = learn(problem_of(training, test)).summary()
+    right = np.array([first_match(summary.rules, row)[1] for row in test])
+    kinds = np.array([row["class"] for row in test])
+    commonest = max(set(kinds), key=[row["class"] for row in training].count)
+    assert (summary.repeated_test_rows, summary.unseen_accuracy) == (40, pytest.approx(right[40:].mean()))
+    assert (summary.baseline_class, summary.baseline_accuracy) == (
+        commonest,
+        pytest.approx(np.mean(kinds == commonest)),
+    )
+    assert summary.recall == pytest.approx({kind: right[kinds == kind].mean() for kind in set(kinds)})
+
+
+@pytest.mark.parametrize("other_cause", [False, True])
+def test_the_rarest_of_many_values_is_found(problem_of, learn, other_cause):
+    """With another cause, the rare value accounts for under 1% of its class."""
+    rng = random.Random(0)
+    rows = [{"store": f"s{rng.randrange(300)}", "shift": rng.choice("abc")} for _ in range(6000)]
+    rows += [{"store": "rare", "shift": "b"}] * 12
+    faulty = [row["store"] == "rare" or (other_cause and row["shift"] == "a") for row in rows]
+    rows = [row | {"class": "fault" if fault else "ok"} for row, fault in zip(rows, faulty, strict=True)]
+    summary = learn(problem_of(rows)).summary()
+    assert summary.test_accuracy == 1
+    assert any("store = rare" in rule or "store != rare" in rule for rule in summary.rules)
+
+
+def test_thresholds_fall_where_the_classes_change(problem_of, learn):
+    rng = random.Random(0)
+    points = [(rng.randrange(1000), rng.randrange(1000)) for _ in range(3000)]
+    rows = [{"a": a / 1000, "b": b / 1000, "class": f"k{a // 200}{b // 250}"} for a, b in points]
+    assert learn(problem_of(rows)).summary().test_accuracy >= 0.98
+
+
+def test_a_rule_set_is_as_long_as_its_classes_need(problem_of, learn):
+    rows = [{"code": f"c{i % 130}", "class": f"k{i % 130}"} for i in range(1300)]
+    assert learn(problem_of(rows), population=1500, generations=3).summary().test_accuracy == 1
+
+
+@pytest.mark.parametrize("treatment", ["shared", "lexicase"])
+def test_a_rare_class_gets_its_rule_when_the_classes_are_balanced(problem_of, learn, treatment):
+    rows = [{"load": i % 100, "class": "fault" if i % 100 >= 90 and i % 3 == 0 else "ok"} for i in range(3000)]
+    plain, balanced = (learn(problem_of(rows), balanced=on, treatment=treatment).summary() for on in (False, True))
+    assert (plain.recall, plain.baseline_accuracy) == ({"ok": 1, "fault": 0}, plain.test_accuracy)
+    assert balanced.rules[0].startswith("IF load >= 90 THEN class = fault")
+    assert balanced.recall["fault"] == 1
+    assert balanced.best_error == pytest.approx(200 / 2900 / 2, abs=0.01)
+
+
+def test_balancing_finds_no_rule_in_noise(problem_of, learn):
+    rng = random.Random(1)
+    rows = [row | {"class": "fault" if rng.random() < 0.03 else "ok"} for row in invented(800)]
+    assert len(learn(problem_of(rows), balanced=True).summary().rules) == 1
 
 
 AWKWARD = {

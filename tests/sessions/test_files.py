@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import msgspec
@@ -52,6 +53,7 @@ def test_a_journal_cut_at_any_byte_opens_to_its_last_whole_record():
     frame_ends = [ends[1], *ends[3:]]  # the header comes first, and an event before frame 1
     for cut in range(len(whole) + 1):
         Path("cut.jsonl").write_bytes(whole[:cut])
+        os.utime("cut.jsonl", (0, 0))
         if cut < ends[0]:
             with pytest.raises(InputError, match=r"cut\.jsonl is (empty|damaged)"):
                 read_session(Path("cut.jsonl"))
@@ -100,7 +102,7 @@ def test_a_reformatted_session_opens_and_resumes_the_same(rewrite, problem):
         (lambda text: '{"name": "left-pad"}', "is not a niche-tui session"),
         (lambda text: "[1, 2]", "is not a niche-tui session"),
         (lambda text: '{"format": 1, "x": ' + "[" * 100_000, "is damaged"),
-        (lambda text: '{"format": 2, "frames": 3}', "has format 2.*Upgrade"),
+        (lambda text: '{"format": 99, "frames": 3}', "has format 99.*Upgrade"),
         (lambda text: text.replace('"generation":3', '"generation":4'), "generation 4 stands where 3 should"),
         (lambda text: text.replace('"best_error":0.0', '"best_error":7', 2), "is damaged"),
         (lambda text: text.replace("[]", '[{"generation":1,"settings":{"ramp_end":"x"}}]', 1), "ramp_end"),
@@ -146,14 +148,20 @@ def test_frames_stay_small(problem):
     assert sum(map(len, read_session(path).encoded)) / 61 <= 2048
 
 
-def test_format_1_still_opens_whole():
-    path = ROOT / "tests/fixtures/session-format-1.json"
+@pytest.mark.parametrize(("name", "count"), [("session", 21), ("table", 7), ("outside", 5)])
+def test_format_1_still_opens_whole(name, count):
+    path = ROOT / f"tests/fixtures/{name}-format-1.json"
     _, events, frames, summary = contents(path)
     session = stored(path)
     assert json.loads(msgspec.json.encode([frames, events, summary])) == [
         session[k] for k in ("frames", "events", "summary")
     ]
-    assert len(frames) == 21 and events
+    assert len(frames) == count
+
+
+def test_a_table_session_of_format_1_says_why_it_cannot_be_resumed():
+    with pytest.raises(InputError, match=r"another version of the engine\. It can still be replayed"):
+        resume(ROOT / "tests/fixtures/table-format-1.json", generations=10)
 
 
 @pytest.mark.parametrize("sample", sorted((ROOT / "sessions").glob("sample-*.json")), ids=lambda path: path.stem)

@@ -1,46 +1,88 @@
 """Making and matching rules.
 
-A rule is a row of numbers: its class, how many conditions it has, and their numbers. `truth[condition]` and
-`of_class[class]` are packed sets of training rows, and `starts` says where each column's conditions begin.
+A rule is a row of numbers: its class, how many conditions it has, and their numbers.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from niche_tui.arrays import Bools, Ints, Words
-from niche_tui.compiled import Rng, below, count_bits, kernel, uniform
+from niche_tui.compiled import Rng, at, below, count_bits, kernel, signed, uniform
 
 CLASS, SIZE, FIRST = 0, 1, 2
 MOST_CONDITIONS = 32
+FAMILY, SOURCE, START, STOP = range(4)
+
+
+class Index(NamedTuple):
+    """The training rows as packed sets, and how to find those of any condition in the time that one set takes.
+
+    A column may have as many conditions as rows, so only some have their sets stored. A pair of conditions is true of
+    `truth[SOURCE]` and `truth[SOURCE + 1]`, once the rows `order[FAMILY, START:STOP]` have changed sides.
+    """
+
+    truth: Words  # (sets, words); the last is scratch space
+    of_class: Words  # (classes, words)
+    everyone: Words  # (words,)
+    weights: Ints  # (words,) of one row in each
+    pairs: Ints  # (pairs, 4)
+    order: Ints  # (families, rows) slots, by home. The rows whose home is a pair end at its STOP
+    homes: Ints  # (families, slots) the pair with the row's value, or the first threshold above it; -1 if missing
+    starts: Ints  # (families + 1,) each one's first pair
+    ordered: Bools  # (families,) whether its pairs are thresholds
 
 
 @kernel
-def match(rule: Ints, truth: Words, everyone: Words, skipped: int, matched: Words) -> None:
+def _place_of(condition: int, index: Index) -> int:
+    """Where in `index.truth` the condition's rows are, until the next call."""
+    pair = index.pairs[at(condition >> 1)]
+    source, scratch = signed(pair[SOURCE] + (condition & 1)), len(index.truth) - 1
+    if pair[START] == pair[STOP]:
+        return source
+    rows = index.truth[scratch]
+    for word in range(len(rows)):
+        rows[word] = index.truth[at(source), word]
+    for slot in index.order[pair[FAMILY], pair[START] : pair[STOP]]:
+        rows[at(slot >> 6)] ^= np.uint64(1) << np.uint64(slot & 63)
+    return scratch
+
+
+@kernel
+def _has(rows: Words, slot: int) -> bool:
+    return bool(rows[at(slot >> 6)] >> np.uint64(slot & 63) & np.uint64(1))
+
+
+@kernel
+def _match(rule: Ints, index: Index, skipped: int, matched: Words) -> None:
     """The rows on which all of the rule's conditions hold, but for the one in place `skipped`."""
     for word in range(len(matched)):
-        matched[word] = everyone[word]
+        matched[word] = index.everyone[word]
     for place in range(rule[SIZE]):
         if place != skipped:
-            rows = truth[rule[FIRST + place]]
+            rows = index.truth[_place_of(rule[FIRST + place], index)]
             for word in range(len(matched)):
                 matched[word] &= rows[word]
 
 
 @kernel
-def tally(some: Words, others: Words, own: Words) -> tuple[int, int]:
-    """Of the rows in both of the first two sets, how many are in `own` and how many are not."""
+def _weigh(some: Words, others: Words, own: Words, weights: Ints) -> tuple[int, int]:
+    """Of the rows in both of the first two sets, the weight of those in `own` and of the rest."""
     right = both = 0
     for word in range(len(some)):
         rows = some[word] & others[word]
-        both += count_bits(rows)
-        right += count_bits(rows & own[word])
+        both += count_bits(rows) * weights[word]
+        right += count_bits(rows & own[word]) * weights[word]
     return right, both - right
 
 
 @kernel
-def match_all(rules: Ints, truth: Words, of_class: Words, everyone: Words, matches: Words, counts: Ints) -> None:
+def match_all(rules: Ints, index: Index, matches: Words, weighed: Ints) -> None:
+    """`weighed[rule]` is the weight of the rows that it gets right, and of those that it gets wrong."""
     for i in range(len(rules)):
-        match(rules[i], truth, everyone, -1, matches[i])
-        counts[i, 0], counts[i, 1] = tally(matches[i], everyone, of_class[rules[i, CLASS]])
+        _match(rules[i], index, signed(-1), matches[i])
+        own = index.of_class[rules[i, CLASS]]
+        weighed[i, 0], weighed[i, 1] = _weigh(matches[i], index.everyone, own, index.weights)
 
 
 @kernel
@@ -100,69 +142,68 @@ def vary_ternary(
 
 
 @kernel
-def vary(parents: Ints, children: Ints, starts: Ints, crossover: float, mutation: float, rng: Rng) -> None:
-    """`children` start as copies. A mutation drops a condition, adds one, or changes one within its column."""
+def vary(parents: Ints, children: Ints, index: Index, crossover: float, mutation: float, rng: Rng) -> None:
+    """`children` start as copies. A mutation drops a condition, adds one, replaces one, or moves one in its family."""
+    starts = index.starts
     for i in range(len(children)):
         child, mate = children[i], parents[below(rng, len(parents))]
         if uniform(rng) < crossover and mate[CLASS] == child[CLASS]:
             _cross(child, mate, 0, rng)
         if uniform(rng) >= mutation or len(starts) < 2:
             continue
-        kind, column = below(rng, 4) if child[SIZE] else 0, below(rng, len(starts) - 1)
+        kind, family = below(rng, 4) if child[SIZE] else 0, below(rng, len(starts) - 1)
         if kind:
             place = below(rng, child[SIZE])
             old = child[FIRST + place]
             _drop(child, place)
             if kind == 1:
                 continue
-            if kind == 2:  # the neighbours of a threshold are the next thresholds
-                column = 0
-                while starts[column + 1] <= old:
-                    column += 1
-                span = starts[column + 1] - starts[column]
-                step = (1 + int(uniform(rng) ** 3 * span)) * (2 * below(rng, 2) - 1)
-                _add(child, starts[column] + (old - starts[column] + step) % span)
+            if kind == 2:
+                _add(child, _neighbour(old, index, rng))
                 continue
-        _add(child, starts[column] + below(rng, starts[column + 1] - starts[column]))
+        _add(child, 2 * starts[family] + below(rng, 2 * (starts[family + 1] - starts[family])))
 
 
 @kernel
-def _true_of(row: int, truth: Words, starts: Ints, rng: Rng) -> int:
-    """A condition on a random column that holds for the row, or -1 if its value there is missing."""
-    column = below(rng, len(starts) - 1)
-    span = starts[column + 1] - starts[column]
-    offset = below(rng, span)
-    for step in range(span):
-        condition = starts[column] + (offset + step) % span
-        if truth[condition, row >> 6] >> np.uint64(row & 63) & np.uint64(1):
-            return int(condition)
-    return -1
+def _neighbour(condition: int, index: Index, rng: Rng) -> int:
+    """The same relation at another threshold or value. A step of about 1 is as likely as one of about 10 or 100."""
+    family = index.pairs[condition >> 1, FAMILY]
+    first, count = index.starts[family], index.starts[family + 1] - index.starts[family]
+    if count == 1:
+        return condition ^ 1
+    step = int(count ** uniform(rng)) * (2 * below(rng, 2) - 1)
+    return int(2 * (first + ((condition >> 1) - first + step) % count) + (condition & 1))
 
 
 @kernel
-def _grow(
-    rule: Ints,
-    row: int,
-    precision: float,
-    looks: int,
-    truth: Words,
-    own: Words,
-    everyone: Words,
-    starts: Ints,
-    rng: Rng,
-    matched: Words,
-) -> None:
+def _true_of(slot: int, index: Index, rng: Rng) -> int:
+    """A condition of a random family that holds for the row, or -1 if its value there is missing."""
+    family = below(rng, len(index.starts) - 1)
+    first, count = index.starts[family], index.starts[family + 1] - index.starts[family]
+    home, pair = signed(index.homes[family, slot]), below(rng, count)
+    if home < 0:
+        return -1
+    if index.ordered[family]:
+        return int(2 * (first + pair) + (home > pair))
+    if home < count and uniform(rng) < 0.5:  # or a rare value would hardly ever be named
+        pair = home
+    return int(2 * (first + pair) + (home != pair))
+
+
+@kernel
+def _grow(rule: Ints, slot: int, precision: float, looks: int, index: Index, rng: Rng, matched: Words) -> None:
     """Add conditions that hold for the row, each the best of `looks` random ones, until the rule is precise enough."""
-    while rule[SIZE] < MOST_CONDITIONS and len(starts) > 1:
-        match(rule, truth, everyone, -1, matched)
-        right, wrong = tally(matched, everyone, own)
+    own = index.of_class[rule[CLASS]]
+    while rule[SIZE] < MOST_CONDITIONS and len(index.starts) > 1:
+        _match(rule, index, signed(-1), matched)
+        right, wrong = _weigh(matched, index.everyone, own, index.weights)
         if right >= precision * (right + wrong):
             return
         best, most = -1, -1e-9  # a step that gains nothing may open the way for the next, as in xor
         for _ in range(looks):
-            condition = _true_of(row, truth, starts, rng)
+            condition = _true_of(slot, index, rng)
             if condition >= 0:
-                kept, strays = tally(matched, truth[condition], own)
+                kept, strays = _weigh(matched, index.truth[_place_of(condition, index)], own, index.weights)
                 gain = kept * (np.sqrt(kept / (kept + strays)) / np.sqrt(right / (right + wrong)) - 1)
                 if gain > most and strays < wrong:
                     best, most = condition, gain
@@ -172,38 +213,60 @@ def _grow(
 
 
 @kernel
-def trim(rules: Ints, chosen: Ints, truth: Words, of_class: Words, everyone: Words, matched: Words) -> None:
-    """Drop each condition that keeps out no row of another class."""
+def _loosened(condition: int, others: Words, own: Words, index: Index) -> int:
+    """A threshold moved outwards, to the last row of its own class before one of another would come in.
+
+    `others` are the rows that the rule's other conditions let through.
+    """
+    pair, above = condition >> 1, condition & 1
+    family = index.pairs[pair, FAMILY]
+    end = index.starts[family] if above else index.starts[family + 1] - 1
+    while index.ordered[family] and pair != end:
+        upper = pair + 1 - above
+        pair += 1 - 2 * above
+        gained = False
+        for slot in index.order[family, index.pairs[upper - 1, STOP] : index.pairs[upper, STOP]]:
+            if _has(others, signed(slot)):
+                if not _has(own, signed(slot)):
+                    return condition
+                gained = True
+        if gained:
+            condition = 2 * pair + above
+    return condition
+
+
+@kernel
+def generalise(rules: Ints, chosen: Ints, index: Index, matched: Words) -> None:
+    """Drop each condition that keeps out no row of another class, and loosen the thresholds that stay."""
     for i in chosen:
-        rule, own = rules[i], of_class[rules[i, CLASS]]
-        match(rule, truth, everyone, -1, matched)
-        wrong = tally(matched, everyone, own)[1]
+        rule, own = rules[i], index.of_class[rules[i, CLASS]]
+        _match(rule, index, signed(-1), matched)
+        wrong = _weigh(matched, index.everyone, own, index.weights)[1]
         for place in range(rule[SIZE] - 1, -1, -1):
-            match(rule, truth, everyone, place, matched)
-            if tally(matched, everyone, own)[1] == wrong:
+            _match(rule, index, place, matched)
+            if _weigh(matched, index.everyone, own, index.weights)[1] == wrong:
                 _drop(rule, place)
+            else:
+                rule[FIRST + place] = _loosened(rule[FIRST + place], matched, own, index)
 
 
 @kernel
 def seed(
     rules: Ints,
     chosen: Ints,
-    rows: Ints,
+    slots: Ints,
     classes: Ints,
     precision: float,
     looks: int,
-    truth: Words,
-    of_class: Words,
-    everyone: Words,
-    starts: Ints,
+    index: Index,
     rng: Rng,
     matched: Words,
 ) -> None:
-    """Replace each chosen rule by one grown from one of the rows."""
+    """Replace each chosen rule by one grown from one of the rows, which have these `slots` and `classes`."""
     for i in chosen:
-        row = rows[below(rng, len(rows))]
+        row = below(rng, len(slots))
         rules[i, CLASS], rules[i, SIZE] = classes[row], 0
-        _grow(rules[i], row, precision, looks, truth, of_class[classes[row]], everyone, starts, rng, matched)
+        _grow(rules[i], slots[row], precision, looks, index, rng, matched)
 
 
 @kernel

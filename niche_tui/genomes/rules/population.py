@@ -4,16 +4,19 @@ import numpy as np
 
 from niche_tui.analysis.frames import shortened
 from niche_tui.analysis.niches import members_of
-from niche_tui.arrays import Bools, Ints
+from niche_tui.arrays import Bools, Floats, Ints, Words, unpack
 from niche_tui.genomes.population import Population, Verdict
 from niche_tui.genomes.rules import kernels
 from niche_tui.genomes.rules.conditions import Conditions
 from niche_tui.genomes.rules.kernels import CLASS, FIRST, MOST_CONDITIONS, SIZE
-from niche_tui.genomes.rules.sets import Prices, RuleSet, greedy_cover
+from niche_tui.genomes.rules.sets import Candidates, Prices, RuleSet, greedy_cover
+from niche_tui.genomes.rules.training import TrainingRows
 from niche_tui.hits import Hits
-from niche_tui.records import Champion, Frame
+from niche_tui.records import Champion, Frame, Rule
 from niche_tui.spec.rules import RuleProblem
-from niche_tui.text import counted, percent
+from niche_tui.spec.tables.rule_lists import accuracy_of, condition_text, rule_lines, rule_text
+
+MOST_LABELS = 10_000  # that are remembered
 
 
 class RulePopulation(Population):
@@ -22,97 +25,115 @@ class RulePopulation(Population):
     prices: Prices
     defaults: list[int]  # the classes that a rule set may fall back on
 
-    def __init__(self, problem: RuleProblem) -> None:
-        self._table, self._paying, self._cases = problem.examples(), len(problem.paying), problem.case_count()
+    def __init__(self, problem: RuleProblem, balanced: bool = False) -> None:
+        self._problem, self._table = problem, problem.examples()
+        self._paying, self._cases = len(problem.paying), problem.case_count()
         _, unpaid, self._held_out = problem.rows()
-        self.conditions = Conditions(self._table, np.concatenate([problem.paying, unpaid]))
+        self._training = np.concatenate([problem.paying, unpaid])
+        self.rows = TrainingRows(self._table, self._training, balanced)
+        self.conditions = Conditions(self._table, self.rows)
+        self._labels: dict[tuple[int, ...], str] = {}
+        self._case_weights = {count: self._weights_of_first(count) for count in (self._paying, self._cases)}
+
+    def _weights_of_first(self, count: int) -> Floats | None:
+        weights = self.rows.class_weights[self.rows.classes[:count]]
+        return weights / weights.sum() if self.rows.balanced else None
 
     def blank(self, count: int) -> Ints:
         return np.zeros((count, FIRST + MOST_CONDITIONS), np.int64)
 
     def earners(self, right: Ints, wrong: Ints) -> Bools:
-        """Which of the rules earn anything, given how many training rows each gets right and wrong."""
+        """Which of the rules earn anything, given the weight of the training rows that each gets right and wrong."""
         return right > 0
 
     def label(self, rule: Ints) -> str:
         """The class comes first, since a long label loses its end."""
-        conditions = " & ".join(self.conditions.text(number, "") for number in _conditions(rule))
-        return f"{self._table.target.categories[rule[CLASS]]}: {conditions or 'always'}"
+        if (key := (int(rule[CLASS]), *_conditions(rule))) not in self._labels:
+            data = self.as_data(rule)
+            conditions = " & ".join(condition_text(each, "") for each in data.conditions)
+            self._labels[key] = f"{data.outcome}: {conditions or 'always'}"
+        return self._labels[key]
+
+    def as_data(self, rule: Ints, reaching: Bools | bool = True) -> Rule:
+        return Rule(self.conditions.of_rule(_conditions(rule), reaching), self._table.target.categories[rule[CLASS]])
 
     def adopt(self, rules: Ints) -> None:
-        known = self.conditions
         self.rules = rules
         self._answer: RuleSet | None = None
-        self._matches = np.empty((len(rules), len(known.everyone)), np.uint64)
-        counts = np.empty((len(rules), 2), np.int64)
-        kernels.match_all(rules, known.truth, known.of_class, known.everyone, self._matches, counts)
-        self._earning = self.earners(counts[:, 0], counts[:, 1])
-        rows = self._matches & known.of_class[rules[:, CLASS]]
+        self._matches = np.empty((len(rules), len(self.rows.everyone)), np.uint64)
+        weighed = np.empty((len(rules), 2), np.int64)
+        kernels.match_all(rules, self.conditions.index, self._matches, weighed)
+        self._earning = self.earners(weighed[:, 0], weighed[:, 1])
+        rows = self.rows.by_row(self._matches & self.rows.of_class[rules[:, CLASS]])
         rows[~self._earning] = 0
         # The paying rows come first, and the cases first among them.
-        self.seen = Hits(np.ascontiguousarray(rows[:, : -(-self._paying // 64)]), self._paying)
-        whole = self._cases == self._paying
-        self.hits = self.seen if whole else Hits(np.ascontiguousarray(rows[:, : self._cases // 64]), self._cases)
+        self.seen = self._hits_on_first(rows, self._paying)
+        self.hits = self.seen if self._cases == self._paying else self._hits_on_first(rows, self._cases)
+
+    def _hits_on_first(self, rows: Words, count: int) -> Hits:
+        return Hits(np.ascontiguousarray(rows[:, : -(-count // 64)]), count, self._case_weights[count])
 
     def answer(self) -> RuleSet:
         """The cheapest greedy cover by the rules that earn. Ties go to the shorter rule, then to the commoner."""
         if self._answer is None:
-            known, sizes, classes = self.conditions, self.sizes(), self.rules[:, CLASS]
+            rows, sizes, classes = self.rows, self.sizes(), self.rules[:, CLASS]
             order = np.flatnonzero(self._earning)
             order = order[np.argsort(sizes[order], kind="stable")]
-            keys = Hits(self._matches, len(known.classes)).keys + classes.astype(np.uint64)
+            keys = Hits(self._matches, len(rows)).keys + classes.astype(np.uint64)
             _, first, copies = np.unique(keys[order], return_index=True, return_counts=True)
             rivals = order[first[np.lexsort((first, -copies, sizes[order[first]]))]]
-            offer = self._matches[rivals], classes[rivals], sizes[rivals], known.of_class, known.everyone
-            covers = (greedy_cover(*offer, default, self.prices) for default in self.defaults)
-            best = min(covers, key=lambda cover: self.rank(cover.errors, cover.size))
+            sets = rows.of_class, rows.everyone, rows.weights
+            candidates = Candidates(self._matches[rivals], classes[rivals], sizes[rivals], *sets)
+            covers = (greedy_cover(candidates, default, self.prices) for default in self.defaults)
+            best = min(covers, key=self.rank)
             self._answer = best._replace(members=rivals[best.members])
         return self._answer
 
-    def rank(self, errors: int, size: int) -> tuple[bool, float]:
-        """The less the better."""
-        return errors > 0, self.prices.of(errors, size)
+    def rank(self, rules: RuleSet) -> tuple[bool, float, int]:
+        """The less the better. Of two equals, the one that leaves the commoner class to the default is the clearer."""
+        return rules.errors > 0, self.prices.of(rules.errors, rules.size), self.defaults.index(rules.default)
 
     def judge(self) -> Verdict:
         errors = self.answer().errors
-        return Verdict(errors / len(self.conditions.classes), errors == 0, errors == 0)
+        return Verdict(errors / self.rows.total_weight, errors == 0, errors == 0)
 
     def sizes(self) -> Ints:
         return self.rules[:, SIZE]
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """Chosen on the training rows alone. The held-out ones are looked at only after that."""
-        answer, known = self.answer(), self.conditions
-        rows = len(known.classes)
-        if holder and self.rank(round(holder.error * rows), holder.size) <= self.rank(answer.errors, answer.size):
-            return None
-        lines, left = [], known.everyone
+        answer, table, total = self.answer(), self._table, self.rows.total_weight
+        if holder:
+            default = table.target.categories.index(holder.rules[-1].outcome) if holder.rules else self.defaults[0]
+            if self.rank(RuleSet(np.arange(0), default, round(holder.error * total), holder.size)) <= self.rank(answer):
+                return None
+        rules, left = [], np.ones(len(self.rows), bool)
         for member in answer.members:
-            counts = kernels.tally(self._matches[member], left, known.of_class[self.rules[member, CLASS]])
-            lines.append(self.describe(member) + _record(*counts))
-            left = left & ~self._matches[member]
-        counts = kernels.tally(left, left, known.of_class[answer.default])
-        lines.append(f"{'ELSE' if lines else 'ALWAYS'} {self._verdict(answer.default)}{_record(*counts)}")
-        return Champion("\n".join(lines), answer.errors / rows, answer.size, self._held_out_error(answer))
+            taken = left & unpack(self._matches[member], 64 * len(self.rows.everyone))[self.rows.slots]
+            rules.append(self._counted(self.as_data(self.rules[member], left), taken))
+            left &= ~taken
+        rules.append(self._counted(Rule([], table.target.categories[answer.default]), left))
+        accuracy = accuracy_of(rules, table, self._training, self._held_out, self._problem.repeated)
+        return Champion(
+            "\n".join(rule_lines(rules, table.target.name)),
+            answer.errors / total,
+            answer.size,
+            None if accuracy.test is None else 1 - accuracy.test,
+            rules,
+            accuracy,
+        )
 
-    def _held_out_error(self, answer: RuleSet) -> float | None:
-        if not len(self._held_out):
-            return None
-        values, predicted = self._table.values[:, self._held_out], np.full(len(self._held_out), answer.default)
-        for rule in self.rules[answer.members[::-1]]:
-            holding = [self.conditions.all[number].holds(values) for number in _conditions(rule)]
-            predicted[np.all(holding, axis=0)] = rule[CLASS]
-        return float(np.mean(predicted != self._table.classes[self._held_out]))
+    def _counted(self, rule: Rule, taken: Bools) -> Rule:
+        rule.covers = int(taken.sum())
+        rule.right = int(np.sum(self.rows.classes[taken] == self._table.target.categories.index(rule.outcome)))
+        return rule
 
     def describe(self, individual: int) -> str:
-        rule = self.rules[individual]
-        conditions = " AND ".join(map(self.conditions.text, _conditions(rule)))
-        return f"IF {conditions or 'anything'} THEN {self._verdict(rule[CLASS])}"
-
-    def _verdict(self, kind: int) -> str:
-        return f"{self._table.target.name} = {self._table.target.categories[kind]}"
+        return rule_text(self.as_data(self.rules[individual]), self._table.target.name)
 
     def annotate(self, frame: Frame) -> None:
+        if len(self._labels) > MOST_LABELS:
+            self._labels.clear()
         frame.mean_size = round(float(self.sizes().mean()), 2)
         for niche in frame.niches:
             members = members_of(self.hits, niche.id)
@@ -123,8 +144,3 @@ class RulePopulation(Population):
 
 def _conditions(rule: Ints) -> list[int]:
     return sorted(rule[FIRST : FIRST + rule[SIZE]].tolist())
-
-
-def _record(right: int, wrong: int) -> str:
-    precision = f", precision {percent(right / (right + wrong))}" if right + wrong else ""
-    return f"  (covers {counted(right + wrong, 'row')}{precision})"

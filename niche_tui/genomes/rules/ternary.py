@@ -15,7 +15,7 @@ class TernaryPopulation(RulePopulation):
         super().__init__(problem)
         self._inputs, self._settings, self._rng = len(problem.inputs), settings, rng
         # There is no noise to allow for, so length only breaks ties.
-        self.prices, self.defaults = Prices(np.arange(len(self.conditions.classes) + 1.0), 1e-6), [0]
+        self.prices, self.defaults = Prices(np.arange(len(self.rows) + 1.0), 1e-6), [0]
         rules = self.blank(settings.population)
         rules[:, CLASS] = 1
         self._vary(rules)

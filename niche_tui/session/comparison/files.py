@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,8 @@ import msgspec
 
 from niche_tui.errors import Failure, InputError
 from niche_tui.session.comparison.records import Comparison
-from niche_tui.session.locks import hold, is_held
-from niche_tui.session.paths import finished_path, journal_path, names_to_try, taken
+from niche_tui.session.locks import WriterLock, is_running, writer_of
+from niche_tui.session.paths import claim, finished_path
 from niche_tui.session.reading import decode_document, explained
 
 
@@ -57,7 +57,10 @@ def follow(name: Path, comparison: Comparison) -> Callable[[], Comparison]:
     def latest() -> Comparison:
         nonlocal comparison, seen
         with suppress(OSError, InputError):
-            if comparison.status == "running" and seen != (seen := (path.stat().st_mtime_ns, _has_writer(path))):
+            if comparison.status not in ("running", "interrupted"):
+                return comparison
+            if seen != (now := (path.stat().st_mtime_ns, _has_writer(path))):
+                seen = now
                 newer = read_comparison(path)
                 if newer and (newer.settings, newer.planned) == (comparison.settings, comparison.planned):
                     comparison = newer
@@ -71,33 +74,38 @@ class ComparisonFile:
 
     def __init__(self, wanted: Path, comparison: Comparison, *, exact_name: bool) -> None:
         """A taken name is refused if `exact_name`, and otherwise gets a suffix."""
-        self._lock = ExitStack()
-        try:
-            self.path = _claim(finished_path(wanted), exact_name)
-        except OSError as error:
-            raise InputError(f"Cannot save as {wanted}: {error.strerror}.") from None
+        self.path, file = claim(wanted, exact_name=exact_name, as_journal=False)
+        file.close()
+        self._location, self._lock = self.path.absolute(), WriterLock(self.path)
         try:
             self.save(comparison)
         except Failure:
-            self.path.unlink()
+            self.discard()
             raise
 
     def save(self, comparison: Comparison) -> None:
-        partial = self.path.with_name(f".comparison-{os.getpid()}-{id(self):x}.partial")
+        partial = self._location.with_name(f".comparison-{os.getpid()}-{id(self):x}.partial")
         try:
-            with ExitStack() as lock:
-                hold(file := lock.enter_context(partial.open("w+b")))
+            if not self._location.parent.is_dir():  # it has been deleted in mid-run
+                self._location.parent.mkdir(parents=True)
+                self._lock = WriterLock(self._location)
+            with partial.open("wb") as file:
                 file.write(msgspec.json.encode(comparison) + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
-                partial.replace(self.path)
-                self._lock.close()
-                if comparison.status == "running":
-                    self._lock = lock.pop_all()
+            partial.replace(self._location)
         except OSError as error:
             with suppress(OSError):
                 partial.unlink()
             raise Failure(f"Cannot write {self.path}: {error.strerror}.") from None
+        if not self.path.exists():  # the working folder went too
+            self.path = self._location
+        if comparison.status != "running":
+            self._lock.release()
+
+    def discard(self) -> None:
+        self._location.unlink(missing_ok=True)
+        self._lock.release()
 
 
 def _located(name: Path) -> Path:
@@ -105,15 +113,4 @@ def _located(name: Path) -> Path:
 
 
 def _has_writer(path: Path) -> bool:
-    """A file that has been replaced since it was opened here has lost its lock, but not its writer."""
-    with path.open("rb") as file:
-        return is_held(file) or not os.path.samestat(os.fstat(file.fileno()), path.stat())
-
-
-def _claim(wanted: Path, exact_name: bool) -> Path:
-    for path in names_to_try(wanted, exact_name):
-        if not os.path.lexists(journal_path(path)):
-            with suppress(FileExistsError):
-                path.touch(exist_ok=False)
-                return path
-    raise taken(wanted)
+    return is_running(writer_of(path), path.stat().st_mtime)

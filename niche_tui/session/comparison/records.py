@@ -26,6 +26,8 @@ class Trial(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     cpu_seconds: Amount
     best_error: list[Share]
     cover_variance: list[Share]
+    baseline_accuracy: Share | None = None  # on the same rows as `test_accuracy`, as is `recall`
+    recall: dict[str, Share | None] = {}
 
     @property
     def ended_at(self) -> int | None:

@@ -1,13 +1,14 @@
 """A comparison's counts, and its table in words."""
 
 import math
+from collections.abc import Iterable
 from statistics import NormalDist, fmean, median
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from niche_tui.session.comparison.records import Comparison, Group
-from niche_tui.text import counted
+from niche_tui.text import counted, recall_text
 
 Interval = tuple[float, float]
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -31,6 +32,8 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     survived_interval: Interval | None = None
     mean_surviving: float | None = None
     median_test_accuracy: float | None = None
+    median_baseline_accuracy: float | None = None
+    median_recall: dict[str, float | None] = {}
 
 
 class Table(NamedTuple):
@@ -74,20 +77,28 @@ def _result(group: Group, p_value: float | None) -> Result:
         result.survived_interval, result.mean_surviving = wilson(result.survived, runs), fmean(surviving)
     if accuracies := [t.test_accuracy for t in trials if t.test_accuracy is not None]:
         result.median_test_accuracy = median(accuracies)
+        result.median_baseline_accuracy = _median(t.baseline_accuracy for t in trials)
+        result.median_recall = {name: _median(t.recall.get(name) for t in trials) for name in trials[0].recall}
     return result
+
+
+def _median(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return median(known) if known else None
 
 
 def table(comparison: Comparison) -> Table:
     species, rows = comparison.of_species, []
     tested = has_test_rows(comparison)  # a rule set is solved as soon as it is fitted, so that column can give way
-    outcomes = ["test accuracy" if tested else "fitted", "solved", "median"]
+    outcomes = ["accuracy (baseline)" if tested else "fitted", "solved", "median"]
     outcomes = ["lost none", "left", "1st loss"] if species else outcomes
     for group, result in zip(comparison.groups, results(comparison), strict=True):
         runs, middle, p = result.runs, result.median_generations, result.p_value
         if species:
             counts = [_with_interval(result.survived or 0, runs), f"{result.mean_surviving or 0:.1f}"]
         elif tested:
-            counts = [f"{result.median_test_accuracy or 0:.1%}", _with_interval(result.solved, runs)]
+            baseline = "-" if result.median_baseline_accuracy is None else f"{result.median_baseline_accuracy:.1%}"
+            counts = [f"{result.median_test_accuracy or 0:.1%} ({baseline})", _with_interval(result.solved, runs)]
         else:
             counts = [_with_interval(result.fitted, runs), _with_interval(result.solved, runs)]
         figures = [
@@ -120,12 +131,18 @@ def notes(comparison: Comparison) -> list[str]:
         ends = "A run that loses no species is censored at the limit. One down to a single species"
     else:
         middle = "Median: generations to solve."
-        middle += " Test accuracy: its median on the held-out rows." * has_test_rows(comparison)
+        if has_test_rows(comparison):
+            middle += " Accuracy: its median on the held-out rows, and that of always answering the commonest class."
         ends = "An unsolved run is censored at the limit. A solved run"
     test = f" p: log-rank test against {comparison.treatments[0]}." * (len(comparison.treatments) > 1)
     return [
         f"In brackets: 95% Wilson interval. {middle}{test}",
         f"{ends} {'goes on to the limit' if comparison.full else 'stops, and holds its last values in the curves'}.",
+        *(
+            f"Median recall, {result.treatment} {result.population:,}: {recall_text(result.median_recall)}."
+            for result in results(comparison)
+            if result.median_recall
+        ),
     ]
 
 

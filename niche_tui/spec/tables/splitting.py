@@ -15,20 +15,16 @@ def shuffled(count: int, seed: int) -> Ints:
 
 
 def split_rows(table: Table, share: float, seed: int) -> tuple[Ints, Ints]:
-    """A test file's rows are the held-out ones. Otherwise `share` of each class is, as nearly as can be done while
-    identical rows stay together and each class keeps a training row."""
+    """A test file's rows are the held-out ones. Otherwise `share` of each class is, but each keeps a training row."""
     rows = np.arange(table.rows + table.test_rows)
     if table.test_rows or not share:
         return rows[: table.rows], rows[table.rows :]
-    leaders, sizes = np.unique(table.twins, return_counts=True)
-    classes = table.classes[leaders]
-    totals = np.bincount(classes, sizes)
-    room, left = (share * totals).tolist(), totals.tolist()
+    order = shuffled(table.rows, seed)
+    order = order[np.argsort(table.classes[order], kind="stable")]
+    sizes = np.bincount(table.classes)
+    # Rounding the running total keeps the whole at `share`, even when every class is small.
+    quotas = np.minimum(np.diff(np.rint(share * sizes.cumsum()), prepend=0), sizes - 1)
+    place_in_class = rows - np.repeat(sizes.cumsum() - sizes, sizes)
     held = np.zeros(table.rows, bool)
-    order = shuffled(len(leaders), seed)
-    for leader, kind, size in zip(*(array[order].tolist() for array in (leaders, classes, sizes)), strict=True):
-        if size / 2 <= room[kind] and size < left[kind]:
-            held[leader] = True
-            room[kind] -= size
-            left[kind] -= size
-    return rows[~held[table.twins]], rows[held[table.twins]]
+    held[order] = place_in_class < np.repeat(quotas, sizes)
+    return rows[~held], rows[held]

@@ -4,7 +4,7 @@ import re
 
 from textual.geometry import Region
 
-from niche_tui.text import counted, percent
+from niche_tui.text import counted, percent, recall_text
 from niche_tui.tui.drawing.canvas import Canvas, Ink, wrapped
 from niche_tui.tui.drawing.chart import as_percent
 from niche_tui.tui.drawing.plot import Plot
@@ -69,8 +69,11 @@ class ErrorPanel(TimePanel):
         generation, champion = found
         rules = scene.outline.individuals == "rules"
         facts = [f"best so far {percent(champion.error)}"]
-        if champion.check_error is not None:
-            facts.append(f"{'held out' if rules else 'check'} {percent(champion.check_error)}")
+        if accuracy := champion.accuracy:
+            rows, share = ("training", accuracy.training) if accuracy.test is None else ("held-out", accuracy.test)
+            facts = [f"{rows} accuracy {percent(share)}", f"baseline {percent(accuracy.baseline)}"]
+        elif champion.check_error is not None:
+            facts.append(f"{'held-out error' if rules else 'check'} {percent(champion.check_error)}")
         needed = len(facts)
         facts += [
             f"gen {generation:,}",
@@ -81,6 +84,8 @@ class ErrorPanel(TimePanel):
         y = canvas.write_wrapped(
             y, (" · " if len(" · ".join(facts)) <= canvas.width else "\n").join(facts), palette.muted
         )
+        for line in wrapped(f"recall {recall_text(accuracy.recall)}", canvas.width, 2) if accuracy else ():
+            y = canvas.write_wrapped(y, line, palette.muted)
         room = canvas.height - y
         text = champion.text
         if rules and len(laid_out(text, canvas.width)) > room:

@@ -31,6 +31,8 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, look: Look) -
         )
     )
     facts.append(Fact([(f"{counted(lost, 'case')} lost", palette.bad if lost else palette.muted)], 1 if lost else 3))
+    if frame.invalid:
+        facts.append(Fact([(f"{frame.invalid:,} invalid", palette.bad)], 1))
     facts.append(Fact([outcome_so_far(scene, look)]))
     settings = timeline.settings_at(scene.cursor)
     if scene.outline.tunable:
@@ -54,5 +56,6 @@ def outcome_so_far(scene: Scene, look: Look) -> Span:
         return outcome(so_far), ink
     if not passed:
         return "no species extinct", palette.muted
-    more = f" (+{len(passed) - 1})" if len(passed) > 1 else ""
+    others = scene.timeline[0].niche_count - scene.frame.niche_count - 1
+    more = f" (+{others:,})" if others else ""
     return f"{shorten(passed[-1].species, 12)} extinct at {passed[-1].generation:,}{more}", Ink(palette.bad, bold=True)
