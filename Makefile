@@ -40,4 +40,4 @@ bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
 
 schema: install
-	$(BIN)/python -m niche_tui.session.schema > docs/session.schema.json
+	$(BIN)/python -m niche_tui.sessions.schema > docs/session.schema.json

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from benchmarks.measuring import Cost, cost, report
-from niche_tui.selection import TREATMENTS
-from niche_tui.spec.files import bundled
+from niche_tui.problems.files import bundled
+from niche_tui.treatments import TREATMENTS
 
 LOGGING = """
 import sys, numpy as np

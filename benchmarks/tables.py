@@ -17,13 +17,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it, before numpy
 
 import numpy as np
 
+from niche_tui.common.records import Settings
 from niche_tui.engine.evolution import Evolution
 from niche_tui.engine.run import Run
-from niche_tui.records import Settings
-from niche_tui.session.journal import Journal
-from niche_tui.spec.rules import TableProblem
-from niche_tui.spec.settings import header_for, settle
-from niche_tui.spec.tables.options import TableOptions
+from niche_tui.problems.rules.problem import TableProblem
+from niche_tui.problems.settings import header_for, settle
+from niche_tui.sessions.journal import Journal
+from niche_tui.tables.options import TableOptions
 
 
 class Source(NamedTuple):

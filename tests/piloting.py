@@ -6,10 +6,10 @@ import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from niche_tui.session.reading import SessionReader
-from niche_tui.sources.engine_link import EngineLink
-from niche_tui.sources.feeds import FileFeed
+from niche_tui.sessions.reading import SessionReader
 from niche_tui.tui.app import NicheApp
+from niche_tui.tui.engine_link import EngineLink
+from niche_tui.tui.feeds import FileFeed
 from niche_tui.tui.monitor import MonitorScreen
 from niche_tui.tui.opening import screen_for
 

@@ -5,11 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.evolution import Evolution
-from niche_tui.engine.orders import open_run
-from niche_tui.messages import Resume, Start
-from niche_tui.spec.files import load_problem
-from niche_tui.spec.settings import header_for, settle
+from niche_tui.engine.messages import Resume, Start
+from niche_tui.engine.opening import branch, start
+from niche_tui.problems.files import load_problem
+from niche_tui.problems.settings import header_for, settle
+from niche_tui.sessions.reading import read_session
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "niche_tui"]
@@ -26,7 +28,9 @@ def start_order(problem, plan=(), output=None, **settings):
 
 
 def opened(order):
-    opening = open_run(order)
+    if isinstance(order, Start):
+        return start(order)
+    opening = branch(read_session(Path(order.source)), order, Checkpoints())
     while True:
         try:
             next(opening)

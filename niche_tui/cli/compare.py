@@ -1,19 +1,18 @@
 """`niche-tui compare`"""
 
 from collections.abc import Callable
-from contextlib import closing
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from niche_tui.cli import options
-from niche_tui.cli.signals import StoppedEarly, stop_requests
-from niche_tui.cli.workers import NO_RUNS, Jobs, Scheduler, open_pool, wait_for
-from niche_tui.text import plain as plain_text
+from niche_tui.cli.signals import stop_requests
+from niche_tui.common.text import plain as plain_text
 
 if TYPE_CHECKING:
-    from niche_tui.session.comparison.records import Comparison
+    from niche_tui.api.comparing import ComparisonResult
+    from niche_tui.comparisons.records import Comparison
 
 Treatments = Annotated[
     list[str] | None,
@@ -37,8 +36,8 @@ def compare(
     seed: Annotated[int | None, Option(metavar="N", help="The first seed. Drawn and shown if not given.")] = None,
     assignments: options.Assignments = None,
     full: Annotated[bool, Option("--full", help="Go on to the last generation after a run is solved.")] = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     target: options.Target = None,
     ignore: options.Ignore = None,
     test: options.Test = None,
@@ -52,49 +51,44 @@ def compare(
     plain: options.Plain = False,
 ) -> None:
     """Run treatments and population sizes over many seeds, and test the differences."""
-    from niche_tui.cli.problem_input import read_problem
-    from niche_tui.experiments.conductor import Conductor
-    from niche_tui.experiments.plan import crossed, most_jobs, plan
-    from niche_tui.session.paths import check_output
+    from niche_tui.api import comparing
 
-    loaded = read_problem(problem, options.table_options(target, ignore, test, no_header, kinds, missing))
-    chosen = options.chosen_settings(assignments, generations=generations, seed=seed)
-    planned = plan(loaded, crossed(loaded, treatments, populations, runs, chosen), chosen, full)
-    check_output(output)
-    with closing(open_pool(jobs, scheduler, most_jobs(loaded, planned))) as pool, stop_requests() as stop:
-        conductor = Conductor(planned, pool, output, stop)
-        try:
-            if headless or json or not options.has_terminal():
-                wait_for(conductor)
-            else:
-                show_comparison(conductor.latest, light=light, plain=plain)
-        finally:
-            stop.set()
-            comparison = conductor.finish()
-    if not comparison.done:
-        raise StoppedEarly(NO_RUNS)
-    print_comparison(comparison, conductor.path, json)
+    loaded = options.read_problem(problem, options.table_options(target, ignore, test, no_header, kinds, missing))
+    on_screen = not (headless or json) and options.has_terminal()
+    with stop_requests() as stop:
+        result = comparing.compare(
+            loaded,
+            treatments=treatments,
+            populations=populations,
+            runs=runs,
+            full=full,
+            jobs=jobs,
+            scheduler=scheduler,
+            output=output or True,
+            progress=partial(show_comparison, light=light, plain=plain) if on_screen else None,
+            stop=stop,
+            **options.chosen_settings(assignments, generations=generations, seed=seed),
+        )
+    print_comparison(result, json)
 
 
 def show_comparison(latest: Callable[[], "Comparison"], *, light: bool, plain: bool) -> None:
     from niche_tui.cli.screen import show
-    from niche_tui.sources.engine_link import EngineLink
     from niche_tui.tui.comparison import ComparisonScreen
+    from niche_tui.tui.engine_link import EngineLink
 
     show(lambda: ComparisonScreen(latest), EngineLink(), light=light, plain=plain)
 
 
-def print_comparison(comparison: "Comparison", path: Path, as_json: bool) -> None:
+def print_comparison(result: "ComparisonResult", as_json: bool) -> None:
     from niche_tui.cli.printing import print_json
-    from niche_tui.cli.sheets import print_notes, print_table
-    from niche_tui.session.comparison import results
+    from niche_tui.cli.reports import print_notes, print_table
+    from niche_tui.comparisons import results
 
-    name, status, seed = comparison.outline.name, comparison.status, comparison.settings["seed"]
     if as_json:
-        groups = results.results(comparison)
-        print_json({"problem": name, "status": status, "seed": seed, "groups": groups, "comparison": str(path)})
+        print_json(result.summary)
         return
-    title = f"{name}: {results.progress(comparison)}, {status}; {results.seed_span(comparison)}"
-    print_table(title, *results.table(comparison))
+    comparison = result.comparison
+    print_table(results.title(comparison), *results.table(comparison))
     print_notes([*results.notes(comparison), *filter(None, [comparison.error])])
-    print(f"Comparison saved: {plain_text(str(path))}")
+    print(f"Comparison saved: {plain_text(str(result.path))}")

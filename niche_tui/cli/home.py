@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Context, Exit, Option
 
 from niche_tui.cli import listing, options
+from niche_tui.common.spelling import as_flags
 
 
 def home(
@@ -14,6 +15,7 @@ def home(
     version: Annotated[bool, Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
     """Watch evolution keep or lose its diversity, beside what theory predicts. With no command: the home screen."""
+    context.with_resource(as_flags())
     if version:
         from importlib import metadata
 
@@ -27,7 +29,7 @@ def home(
         listing.listing()
     else:
         from niche_tui.cli.screen import show
-        from niche_tui.sources.engine_link import EngineLink
+        from niche_tui.tui.engine_link import EngineLink
         from niche_tui.tui.home import HomeScreen
 
         show(HomeScreen, EngineLink(), light=light, plain=plain)

@@ -1,29 +1,30 @@
 """Carrying out a run, on the screen or without it."""
 
-from pathlib import Path
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from niche_tui.cli.options import has_terminal
-from niche_tui.messages import Order
-from niche_tui.session.paths import check_output
-from niche_tui.session.timeline import Timeline
+from niche_tui.cli.printing import print_summary
+from niche_tui.cli.signals import stop_requests
+from niche_tui.engine.messages import Order
+from niche_tui.sessions.timeline import Timeline
+
+if TYPE_CHECKING:
+    from niche_tui.api.running import RunResult
 
 
-def launch(
-    order: Order, parent: Timeline | None, speed: float | None, *, headless: bool, json: bool, light: bool, plain: bool
-) -> None:
-    check_output(Path(order.output) if order.output else None)
-    if headless or json or not has_terminal():
-        from niche_tui.cli.headless import run_headless
+def without_screen(work: Callable[..., "RunResult"], as_json: bool) -> None:
+    with stop_requests() as stop:
+        result = work(stop=stop)
+    print_summary(result.header, result.ending, result.path, as_json)
 
-        run_headless(order, json)
-        return
 
-    from niche_tui.cli.screen import show
-    from niche_tui.sources.engine_link import EngineLink
+def on_screen(order: Order, parent: Timeline | None, speed: float | None, *, light: bool, plain: bool) -> None:
+    from niche_tui.tui.engine_link import EngineLink
 
     engine = EngineLink()
     feed = engine.open(order, parent)  # first, so that the engine loads while the screen does
 
+    from niche_tui.cli.screen import show
     from niche_tui.tui.monitor import MonitorScreen
 
     show(lambda: MonitorScreen(feed, speed), engine, light=light, plain=plain)

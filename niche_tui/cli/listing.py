@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
-from niche_tui.selection import TREATMENTS
-from niche_tui.text import plain
+from niche_tui.common.text import plain
+from niche_tui.treatments import TREATMENTS
 
 
 def listing() -> None:
     """Show the bundled problems, the treatments and the saved sessions."""
-    from niche_tui.session.catalogue import glance
-    from niche_tui.session.paths import FOLDER, saved_sessions
-    from niche_tui.spec.files import bundled, load_problem
+    from niche_tui.catalogue import glance
+    from niche_tui.problems.files import bundled, load_problem
+    from niche_tui.sessions.paths import FOLDER, saved_sessions
 
     _section("Problems", ((name, load_problem(name).description) for name in bundled()))
-    _section("\nTreatments", TREATMENTS.items())
+    _section("\nTreatments", ((name, kind.SUMMARY) for name, kind in TREATMENTS.items()))
     sessions = [
         (str(entry.path), " · ".join(filter(None, [entry.problem, entry.treatments, entry.outcome])))
         for entry in map(glance, saved_sessions())
@@ -25,7 +25,7 @@ def _section(title: str, rows: Iterable[tuple[str, str]]) -> None:
     from rich.padding import Padding
     from rich.table import Column, Table
 
-    from niche_tui.cli.printing import console
+    from niche_tui.cli.reports import console
 
     table = Table.grid(Column(style="cyan", no_wrap=True, overflow="fold"), Column(overflow="fold"), padding=(0, 2))
     for row in rows:

@@ -3,12 +3,13 @@
 import gc
 import os
 import sys
+import warnings
 
 import typer
 
-from niche_tui.cli import compare, export, home, listing, replay, reproduce, resume, run, theory
-from niche_tui.errors import Failure, InputError
-from niche_tui.text import plain
+from niche_tui.cli import compare, export, home, listing, predict, replay, reproduce, resume, run, theory
+from niche_tui.common.errors import Failure, InputError
+from niche_tui.common.text import plain
 
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
 app.callback(invoke_without_command=True, epilog="Example: niche-tui run two-niche")(home.home)
@@ -19,6 +20,7 @@ app.command(epilog="Example: niche-tui compare mux6 -t raw -t shared -p 100 --ru
 app.command(epilog="Example: niche-tui reproduce horn -o horn.pdf")(reproduce.reproduce)
 app.command(epilog="Example: niche-tui theory --fitness-ratio 2 --overlap 0.45 -p 50")(theory.theory)
 app.command(epilog="Example: niche-tui export sessions/sample-two-niche.json -o run.svg")(export.export)
+app.command(epilog="Example: niche-tui predict run.json new-rows.csv")(predict.predict)
 app.command("list", epilog="Example: niche-tui list")(listing.listing)
 
 
@@ -27,6 +29,7 @@ def main() -> None:
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[name] = "1"
     gc.set_threshold(50_000)  # the default spends a tenth of the start-up on collections that find nothing
+    warnings.formatwarning = lambda message, *_, **__: f"niche-tui: {plain(str(message))}\n"
     try:
         for argument in sys.argv[1:]:
             if argument.encode(errors="ignore").decode() != argument:

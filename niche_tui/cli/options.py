@@ -4,18 +4,22 @@ import glob
 import math
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from niche_tui.errors import InputError
-from niche_tui.selection import TREATMENTS
-from niche_tui.spec.tables.options import KINDS, TableOptions
+from niche_tui.common.errors import InputError
+from niche_tui.common.text import plain
+from niche_tui.tables.options import KINDS, TableOptions
+from niche_tui.treatments import TREATMENTS
+
+if TYPE_CHECKING:
+    from niche_tui.problems.problem import Problem
 
 
 def problem_names(incomplete: str) -> list[str]:
     """For the shell's completion: the bundled problems, and files."""
-    from niche_tui.spec.files import bundled
+    from niche_tui.problems.files import bundled
 
     return [*bundled(), *glob.glob(glob.escape(incomplete) + "*")]  # noqa: PTH207 - keeps what was typed, such as ./
 
@@ -23,6 +27,24 @@ def problem_names(incomplete: str) -> list[str]:
 def treatment_names() -> list[str]:
     return list(TREATMENTS)
 
+
+NOT_SETTINGS = {
+    *TableOptions.__dataclass_fields__,
+    *(
+        "problem",
+        "switches",
+        "output",
+        "progress",
+        "stop",
+        "treatments",
+        "populations",
+        "runs",
+        "full",
+        "jobs",
+        "scheduler",
+    ),
+}
+"""The other arguments of the Python functions to which the settings are passed."""
 
 ProblemName = Annotated[
     str, Argument(metavar="PROBLEM", help="A bundled problem, a .toml file or a table.", autocompletion=problem_names)
@@ -50,6 +72,8 @@ Seed = Annotated[int | None, Option(metavar="N", help="Makes the run repeatable.
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any other setting. Repeatable.")]
 Speed = Annotated[str | None, Option(metavar="N|max", help="Generations a second on screen.")]
 Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Where to save. Never overwrites.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Worker processes, at most one a core. All cores by default.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")]
 Headless = Annotated[bool, Option("--headless", help="A progress bar and a summary instead of the screen.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, with no screen.")]
 Light = Annotated[bool, Option("--light", envvar="NICHE_TUI_LIGHT", help="Start in the light theme.")]
@@ -74,14 +98,26 @@ def table_options(
     return TableOptions(target or "", ignore or (), test, no_header, chosen, missing or None)
 
 
-def chosen_settings(assignments: list[str] | None, **named: object) -> dict[str, object]:
+def read_problem(name: str, table: TableOptions) -> "Problem":
+    """What was read from a table is reported on stderr."""
+    from niche_tui.problems.files import open_problem
+
+    problem = open_problem(name, table)
+    if reading := problem.reading():
+        print(plain(reading), file=sys.stderr)
+    return problem
+
+
+def chosen_settings(assignments: list[str] | None, **named: object) -> dict[str, Any]:
     """The settings from --set, and from those options of their own that were given."""
     chosen: dict[str, object] = {}
     for assignment in assignments or ():
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--set needs KEY=VALUE, such as selection=tournament, not '{assignment}'.")
-        chosen[key.strip().lower().replace("-", "_")] = value
+        if (key := key.strip().lower().replace("-", "_")) in NOT_SETTINGS:
+            raise InputError(f"{key} is not a setting. See --help for the options.")
+        chosen[key] = value
     return chosen | {key: value for key, value in named.items() if value is not None}
 
 

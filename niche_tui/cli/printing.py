@@ -1,38 +1,15 @@
-"""Shell output: results on stdout, progress on stderr."""
+"""A run's result, printed in the shell."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from niche_tui.records import Header, Summary
-from niche_tui.session.paths import existing_path
-from niche_tui.session.tally import outcome
-from niche_tui.text import percent, plain, recall_text
+from niche_tui.common.records import Header, Summary
+from niche_tui.common.text import percent, plain, recall_text
+from niche_tui.sessions.paths import existing_path
+from niche_tui.sessions.tally import outcome, summary_record
 
 Facts = dict[str, str | list[str] | None]
-
-
-def console(*, stderr: bool = False) -> Console:
-    """One that takes users' text as text. Control characters are still the caller's to remove, with `plain`."""
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    errors = console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
-    bar.start()
-    try:
-        yield bar
-    finally:
-        if not bar.disable:
-            with suppress(OSError):  # the terminal may have closed
-                bar.stop()
 
 
 def print_json(value: object) -> None:
@@ -42,13 +19,12 @@ def print_json(value: object) -> None:
 def print_summary(header: Header, summary: Summary, path: Path | None, as_json: bool) -> None:
     saved = existing_path(path) if path and not path.exists() else path
     if as_json:
-        extra = {"test_accuracy": summary.test_accuracy} if summary.rules else {}  # null if no row was held out
-        print_json(msgspec.to_builtins(summary) | extra | {"session": str(saved) if saved else None})
+        print_json(summary_record(summary, saved))
         return
     seed = "" if summary.seed is None else f", seed {summary.seed}"
     facts: Facts = {
         "Run": f"{header.outline.name}{seed}, {summary.status} at generation {summary.generations:,}",
-        "Table": header.outline.description if "table" in header.problem else None,
+        "Table": header.outline.reading or None,
         "Outcome": outcome(summary),
         **(_rule_facts(summary) if summary.rules else _best_facts(summary)),
         "Session": str(saved or "not saved: its file has gone"),

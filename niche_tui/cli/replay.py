@@ -7,7 +7,7 @@ from typer import Argument
 
 from niche_tui.cli import options
 from niche_tui.cli.compare import print_comparison, show_comparison
-from niche_tui.errors import InputError
+from niche_tui.common.errors import InputError
 
 MOST_AT_ONCE = 8
 
@@ -20,9 +20,9 @@ def replay(
     plain: options.Plain = False,
 ) -> None:
     """Open a session or a comparison, follow one that is being written, or show several sessions side by side."""
-    from niche_tui.session.comparison.files import follow, lone_comparison
-    from niche_tui.session.paths import FOLDER, saved_sessions
-    from niche_tui.session.reading import SessionReader
+    from niche_tui.comparisons.files import follow, lone_comparison
+    from niche_tui.sessions.paths import FOLDER, saved_sessions
+    from niche_tui.sessions.reading import SessionReader
 
     pace = options.parse_speed(speed)
     files = files or saved_sessions()[:1]
@@ -32,7 +32,9 @@ def replay(
         raise InputError(f"At most {MOST_AT_ONCE} sessions can be shown side by side, not {len(files)}.")
     if comparison := lone_comparison(files):
         if json or not options.has_terminal():
-            print_comparison(comparison, files[0], json)
+            from niche_tui.api.comparing import ComparisonResult
+
+            print_comparison(ComparisonResult(comparison, files[0]), json)
         else:
             show_comparison(follow(files[0], comparison), light=light, plain=plain)
         return
@@ -45,8 +47,8 @@ def replay(
         return
 
     from niche_tui.cli.screen import show
-    from niche_tui.sources.engine_link import EngineLink
-    from niche_tui.sources.feeds import FileFeed
+    from niche_tui.tui.engine_link import EngineLink
+    from niche_tui.tui.feeds import FileFeed
     from niche_tui.tui.opening import screen_for
 
     show(lambda: screen_for([FileFeed(reader) for reader in readers], pace), EngineLink(), light=light, plain=plain)

@@ -10,18 +10,17 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 from typer import Argument, Option
 
 from niche_tui.cli import options
-from niche_tui.cli.export import check_export, write_export
-from niche_tui.cli.signals import StoppedEarly, stop_requests
-from niche_tui.cli.workers import NO_RUNS, Jobs, Scheduler, open_pool, wait_for
-from niche_tui.errors import InputError, unknown
+from niche_tui.cli.export import report_saved
+from niche_tui.cli.signals import stop_requests
+from niche_tui.common.errors import InputError, StoppedEarly, unknown
 
 if TYPE_CHECKING:
     from msgspec import Struct
 
-    from niche_tui.experiments.horn import Point
-    from niche_tui.experiments.mckay import Row
-    from niche_tui.experiments.pool import Pool
-    from niche_tui.graphs import Graph
+    from niche_tui.charts.graphs import Graph
+    from niche_tui.comparisons.pool import Pool
+    from niche_tui.papers.horn import Point
+    from niche_tui.papers.mckay import Row
 
 MOST_RUNS = 5000
 LARGEST_SEED = 2**52
@@ -39,15 +38,15 @@ class Findings(NamedTuple):
     records: Sequence["Struct"]
     sections: list[Section]
     notes: list[str]
-    saved: Sequence[Path] = ()
+    saved: Sequence[str] = ()
 
 
 def reproduce(
     paper: Annotated[str, Argument(metavar="mckay|horn", help="McKay 2000, or Horn and Goldberg 1996.")],
     runs: Annotated[int | None, Option(metavar="N", help="Runs for each figure. Default: McKay's own, or 200.")] = None,
     seed: Annotated[int, Option(metavar="N", help="The first seed.")] = 1,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE", help="Also write .svg, .png, .pdf or .csv.")
     ] = None,
@@ -57,8 +56,10 @@ def reproduce(
 ) -> None:
     """Rerun a paper's experiments, and print its results beside ours."""
     from niche_tui.cli.printing import print_json
-    from niche_tui.cli.sheets import print_graph, print_notes, print_table
-    from niche_tui.experiments.tidy import of_records
+    from niche_tui.cli.reports import print_graph, print_notes, print_table
+    from niche_tui.comparisons.pool import open_pool
+    from niche_tui.export.files import check_export, write_export
+    from niche_tui.export.tidy import of_records
 
     papers = {"mckay": _mckay, "horn": _horn}
     if paper.lower() not in papers:
@@ -73,8 +74,7 @@ def reproduce(
         found = papers[paper.lower()](pool, runs, seed, stop)
     status = "stopped" if stop.is_set() else "finished"
     if json:
-        saved = [str(path) for path in found.saved]
-        print_json({"paper": paper.lower(), "status": status, "results": found.records, "comparisons": saved})
+        print_json({"paper": paper.lower(), "status": status, "results": found.records, "comparisons": found.saved})
     else:
         for section in found.sections:
             print_graph(section.graph, light=light, plain=plain)
@@ -85,23 +85,25 @@ def reproduce(
             print(f"Comparison saved: {path}")
     if output:
         write_export(output, found.title, [section.graph for section in found.sections], of_records(found.records))
+        report_saved(output)
 
 
 def _mckay(pool: "Pool", runs: int | None, seed: int, stop: threading.Event) -> Findings:
-    from niche_tui.experiments import mckay
-    from niche_tui.experiments.conductor import Conductor
+    from niche_tui.api.comparing import carry_out
+    from niche_tui.papers import mckay
 
-    comparisons, saved = {}, list[Path]()
+    comparisons, saved = {}, list[str]()
     for plan in mckay.plans(runs, seed):
-        conductor = Conductor(plan, pool, None, stop)
-        wait_for(conductor)
-        if (comparison := conductor.finish()).done:
-            comparisons[plan.outline.name] = comparison
-            saved.append(conductor.path)
+        try:
+            result = carry_out(plan, pool, True, None, stop)
+        except StoppedEarly:
+            if not saved:
+                raise
+            break
+        comparisons[plan.outline.name] = result.comparison
+        saved.append(str(result.path))
         if stop.is_set():
             break
-    if not saved:
-        raise StoppedEarly(NO_RUNS)
     rows, sections = mckay.rows(comparisons, runs), []
     headings = ["treatment", "size", "runs", "McKay, fitted", "ours, fitted", "ours, solved", "at first fit"]
     for number, graph in mckay.graphs(comparisons, rows).items():
@@ -116,7 +118,7 @@ def _mckay(pool: "Pool", runs: int | None, seed: int, stop: threading.Event) -> 
 
 
 def _mckay_cells(row: "Row") -> list[str]:
-    from niche_tui.session.comparison.results import bracketed
+    from niche_tui.comparisons.results import bracketed
 
     shares = (
         (row.paper_percent / 100, row.paper_interval),
@@ -129,12 +131,15 @@ def _mckay_cells(row: "Row") -> list[str]:
 
 
 def _horn(pool: "Pool", runs: int | None, seed: int, stop: threading.Event) -> Findings:
-    from niche_tui.cli.printing import progress_bar
-    from niche_tui.experiments import horn
+    from niche_tui.common.progress import Progress
+    from niche_tui.papers import horn
 
     calls = list(horn.simulations(runs or horn.RUNS, seed))
-    with progress_bar() as bar:
-        outcomes = dict(bar.track(pool.gather(calls, stop), len(calls), description="two-niche"))
+    outcomes = {}
+    with Progress("two-niche", len(calls)) as bar:
+        for setup, outcome in pool.gather(calls, stop):
+            outcomes[setup] = outcome
+            bar.reach(len(outcomes))
     if stop.is_set():
         raise StoppedEarly("Stopped before the simulations had finished.")
     points, sections = horn.points(outcomes), []

@@ -1,12 +1,16 @@
 """`niche-tui resume`"""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from niche_tui.cli import options
-from niche_tui.errors import InputError
+from niche_tui.common.errors import InputError
+
+if TYPE_CHECKING:
+    from niche_tui.api.running import RunResult
 
 
 def resume(
@@ -22,18 +26,23 @@ def resume(
     plain: options.Plain = False,
 ) -> None:
     """Extend a session, or branch from one of its generations, as a new session."""
-    from niche_tui.cli.launch import launch
-    from niche_tui.messages import Resume
-    from niche_tui.session.comparison.files import read_comparison
-    from niche_tui.session.reading import read_session
-    from niche_tui.session.resuming import resume_point
-    from niche_tui.spec.settings import check_treatment
+    from niche_tui.api.orders import branch_order
+    from niche_tui.cli import launch
 
-    if read_comparison(file):
+    parent, pace = load_session(file), options.parse_speed(speed)
+    if headless or json or not options.has_terminal():
+        launch.without_screen(
+            partial(parent.branch, at, treatment, generations=generations, output=output or True), json
+        )
+    else:
+        order = branch_order(parent.timeline, at, treatment, generations, output or True)
+        launch.on_screen(order, parent.timeline, pace, light=light, plain=plain)
+
+
+def load_session(file: Path) -> "RunResult":
+    from niche_tui.api.loading import load
+    from niche_tui.api.running import RunResult
+
+    if not isinstance(loaded := load(file), RunResult):
         raise InputError(f"{file} is a comparison. Open it with replay, and press enter on a seed to run that.")
-    parent = read_session(file)
-    at, generations = resume_point(parent, at, generations)
-    order = Resume(
-        str(file), at, treatment and check_treatment(treatment), generations, str(output) if output else None
-    )
-    launch(order, parent, options.parse_speed(speed), headless=headless, json=json, light=light, plain=plain)
+    return loaded

@@ -16,10 +16,11 @@ from textual.drivers import linux_driver
 from textual.screen import Screen
 
 from niche_tui.cli.signals import stop_requests
-from niche_tui.errors import Failure
-from niche_tui.sources.engine_link import EngineLink
-from niche_tui.text import plain as plain_text
+from niche_tui.common.errors import Failure
+from niche_tui.common.text import plain as plain_text
+from niche_tui.sessions.paths import existing_path
 from niche_tui.tui.app import NicheApp
+from niche_tui.tui.engine_link import EngineLink
 
 
 def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: bool, plain: bool) -> None:
@@ -86,8 +87,8 @@ def _print_saved(app: NicheApp) -> None:
     if watched is not None and watched.path:
         print_summary(watched.header, watched.summary(), watched.path, as_json=False)
     for path in app.engine.saved:
-        if watched is None or path != watched.path:
-            print(f"Session     {plain_text(str(path))}")
+        if (watched is None or path != watched.path) and (saved := existing_path(path)):
+            print(f"Session     {plain_text(str(saved))}")
 
 
 def _watch(app: NicheApp, stop: threading.Event) -> None:

@@ -5,15 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from niche_tui.errors import Failure
-
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-class StoppedEarly(Failure):
-    """The user stopped the work before it had a result."""
-
-    status = 0
 
 
 def heeded_endings() -> list[signal.Signals]:

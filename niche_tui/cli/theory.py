@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from niche_tui.cli import options
-from niche_tui.errors import InputError
-from niche_tui.text import counted, percent, power_of_ten
+from niche_tui.common.errors import InputError
+from niche_tui.common.text import counted, percent, power_of_ten
 
 if TYPE_CHECKING:
-    from niche_tui.experiments.sizing import Forecast
+    from niche_tui.papers.sizing import Forecast
 
 MOST_GENERATIONS = 10**18
 
@@ -27,17 +27,17 @@ def theory(
 ) -> None:
     """Predict the fate of two niches under sharing, by Horn and Goldberg's model."""
     from niche_tui.cli.printing import print_json
-    from niche_tui.spec.files import load_problem
-    from niche_tui.spec.settings import settle
-    from niche_tui.spec.species import SpeciesSettings
+    from niche_tui.problems.files import load_problem
+    from niche_tui.problems.settings import settle
+    from niche_tui.problems.species.problem import SpeciesSettings
 
     chosen = {"fitness_ratio": fitness_ratio, "overlap": overlap, "population": population}
     settings = settle(load_problem("two-niche"), chosen)
     if not 1 <= generations <= MOST_GENERATIONS:
         raise InputError(f"--generations must be from 1 to {MOST_GENERATIONS:.0e}, not {generations}.")
 
-    from niche_tui.experiments.sizing import forecast, times_graph
-    from niche_tui.theory.horn import TwoNicheModel
+    from niche_tui.measures.two_niches import TwoNicheModel
+    from niche_tui.papers.sizing import forecast, times_graph
 
     assert isinstance(settings, SpeciesSettings) and settings.fitness_ratio and settings.overlap is not None
     model = TwoNicheModel(settings.fitness_ratio, settings.overlap)
@@ -46,7 +46,7 @@ def theory(
         print_json(answers)
         return
 
-    from niche_tui.cli.sheets import print_graph, print_notes
+    from niche_tui.cli.reports import print_graph, print_notes
 
     needed = answers.smallest_population or 0
     graph = times_graph(model, max(20, population, needed if needed <= 10 * population else 0))
@@ -58,7 +58,7 @@ def theory(
 
 
 def _in_words(answers: "Forecast") -> dict[str, str]:
-    from niche_tui.theory.horn import EXACT_LIMIT
+    from niche_tui.measures.two_niches import EXACT_LIMIT
 
     share, regime, needed = answers.equilibrium, answers.regime, answers.smallest_population
     resting = "none: the species are alike, and only drift"

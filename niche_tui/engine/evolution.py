@@ -1,49 +1,81 @@
-"""One population, a generation at a time. It measures and records nothing, so experiments pay for neither."""
+"""One population, a generation at a time. It measures and records nothing, so comparisons pay for neither."""
 
+import copy
 import zlib
-from pkgutil import resolve_name
+from typing import Self
 
-import msgspec
+import numpy as np
+from msgspec import structs
 
-from niche_tui.compiled import seeded
-from niche_tui.errors import InputError
-from niche_tui.genomes import POPULATIONS
-from niche_tui.genomes.population import Population
-from niche_tui.records import Event, Settings, Values
-from niche_tui.selection import ramped
-from niche_tui.selection.parents import choose_parents
-from niche_tui.spec.problem import Problem
-from niche_tui.spec.settings import settle
+from niche_tui.common.arrays import Ints
+from niche_tui.common.compiled import seeded
+from niche_tui.common.errors import InputError
+from niche_tui.common.records import Event, Settings, Values
+from niche_tui.problems.population import Brood, parent_pairs
+from niche_tui.problems.problem import Problem
+from niche_tui.problems.settings import settle
+from niche_tui.treatments.treatment import Contest, treatment_of, treatment_settings
 
 
 class Evolution:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self.problem = problem.for_run(settings)
-        self.settings = with_fixed_ramp(settings)
         self.generation = 0
+        self.settings = self._as_chosen(settings)
+        self._treatment = treatment_of(self.settings)
         self._rng = seeded(settings.seed)
-        self.population: Population = resolve_name(POPULATIONS[problem.kind])(self.problem, self.settings, self._rng)
+        self._brood: Brood | None = None
+        self._survivors: Ints | None = None
+        self.population = self.problem.populate(self.settings, self._rng)
 
     def step(self) -> None:
-        seen = self.population.seen
-        self.population.breed(choose_parents(seen, len(seen), self.settings, self.generation, self._rng))
+        """Select, vary, evaluate and survive. By default the children survive, with no copy and no random draw."""
+        population, treatment = self.population, self._treatment
+        contest = Contest(population.seen, self.settings, self.generation)
+        mating = treatment.select(contest, len(population.seen), self._rng)
+        self._brood, self._survivors = population.vary(mating, treatment.KEEPS_PARENTS), None
+        cohort = population.evaluate(self._brood.genomes)
+        if treatment.KEEPS_PARENTS:
+            self._survivors = treatment.survive(contest, population.visible(cohort.results), mating, self._rng)
+            cohort = population.cohort.with_children(cohort, self._survivors)
+        population.adopt(cohort)
         self.generation += 1
+
+    def parents(self) -> Ints:
+        """(individuals, 2) after a step, each one's real parents in the generation before, as in `Brood`.
+
+        One that has survived from that generation is its own only parent.
+        """
+        assert self._brood, "no step has been taken"
+        if self._survivors is None:
+            return self._brood.parents()
+        return np.concatenate([parent_pairs(np.arange(len(self._survivors))), self._brood.parents()])[self._survivors]
+
+    def copy(self, generations: int | None = None) -> Self:
+        """One that goes on exactly as this would, and independently of it; with `generations`, to that new total."""
+        twin = copy.copy(self)
+        twin._rng, twin._brood = self._rng.copy(), None
+        twin.population = self.population.copy(twin._rng)
+        if generations is not None:
+            twin.settings = settle(self.problem, structs.asdict(self.settings) | {"generations": generations})
+        return twin
 
     def settings_after(self, wanted: Values) -> Settings:
         """What `change` would make of the settings. Raises InputError if it cannot."""
-        for key in wanted.keys() - {"treatment", "ramp_start", "ramp_end", *self.problem.tunable()}:
+        for key in wanted.keys() - {"treatment", *treatment_settings(), *self.problem.tunable()}:
             raise InputError(f"The setting {key} cannot change in mid-run.")
-        if self.settings.treatment == "ramped" != wanted.get("treatment", "ramped"):
-            wanted = {"ramp_start": None, "ramp_end": None} | wanted
-        return with_fixed_ramp(settle(self.problem, msgspec.structs.asdict(self.settings) | wanted), self.generation)
+        values = structs.asdict(self.settings)
+        if wanted.get("treatment", self.settings.treatment) != self.settings.treatment:
+            values |= dict.fromkeys(self._treatment.WHILE_CHOSEN)
+        return self._as_chosen(settle(self.problem, values | wanted))
 
     def change(self, wanted: Values) -> Event | None:
         """Change the rules from this generation's selection on. Returns what to record, unless nothing changed."""
-        current, settings = msgspec.structs.asdict(self.settings), self.settings_after(wanted)
-        changed = {key: value for key, value in msgspec.structs.asdict(settings).items() if value != current[key]}
+        current, settings = structs.asdict(self.settings), self.settings_after(wanted)
+        changed = {key: value for key, value in structs.asdict(settings).items() if value != current[key]}
         if not changed:
             return None
-        self.settings = settings
+        self.settings, self._treatment = settings, treatment_of(settings)
         self.population.retune(settings)
         treatment = changed.pop("treatment", None)
         return Event(self.generation, treatment, {key: value for key, value in changed.items() if value is not None})
@@ -53,10 +85,5 @@ class Evolution:
         hits = self.population.hits
         return zlib.crc32(hits.rows.data, zlib.crc32(hits.weights.data, zlib.crc32(self._rng.data)))
 
-
-def with_fixed_ramp(settings: Settings, generation: int = 0) -> Settings:
-    """A ramp's ends are fixed when it is chosen, so that extending the run later does not move them."""
-    if settings.treatment != "ramped":
-        return settings
-    start, end = ramped.ends(settings, generation)
-    return msgspec.structs.replace(settings, ramp_start=start, ramp_end=end)
+    def _as_chosen(self, settings: Settings) -> Settings:
+        return structs.replace(settings, **treatment_of(settings).on_choice(settings, self.generation))

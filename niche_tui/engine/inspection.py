@@ -1,29 +1,43 @@
 """Answering the inspector: what a generation's frame leaves out."""
 
-from collections.abc import Generator
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 
-from niche_tui.engine.history import changes_by_generation, evolution_from, retrace
-from niche_tui.messages import Insight, Inspect, NicheInsight
-from niche_tui.selection import raw, shared
-from niche_tui.session.reading import read_session
+from niche_tui.engine.checkpoints import Checkpoints
+from niche_tui.engine.evolution import Evolution
+from niche_tui.engine.messages import Inspection, NicheDetails
+from niche_tui.engine.rebuilding import rebuild
+from niche_tui.engine.run import changes_by_generation
+from niche_tui.sessions.timeline import Timeline
+from niche_tui.treatments.raw import Raw
+from niche_tui.treatments.shared import Shared
+from niche_tui.treatments.treatment import Contest
 
 
-def inspect(question: Inspect) -> Generator[None, None, Insight]:
-    """Pauses after each generation that it rebuilds."""
-    timeline, generation = read_session(Path(question.source)), question.generation
+def inspect(timeline: Timeline, generation: int, checkpoints: Checkpoints) -> Iterator[Inspection | None]:
+    """None for each generation that it rebuilds, and the answer as soon as it has one.
+
+    From a checkpoint that comes first without the niches' histories, and again once they have been worked out.
+    """
     ids = [niche.id for niche in timeline[generation].niches]
-    evolution = evolution_from(timeline.header)
-    population, history = evolution.population, []
-    for _ in retrace(evolution, timeline, generation):
-        history.append(population.shares_of(ids))
-        yield
-    evolution.change(changes_by_generation(timeline)[generation])
+    for start in (checkpoints, Checkpoints(0)):
+        history = []
+        for evolution in rebuild(timeline, generation, start):
+            history.append(evolution.population.shares_of(ids))
+            yield None
+        evolution.change(changes_by_generation(timeline.events)[generation])
+        whole = len(history) == generation + 1
+        yield _inspection(evolution, ids, history if whole else [])
+        if whole:
+            return
 
+
+def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]) -> Inspection:
+    population = evolution.population
     hits, niches, sizes = population.hits, population.niches(), population.sizes()
-    raw_scores, shared_scores = (t.score(hits, evolution.settings, generation) for t in (raw, shared))
+    contest = Contest(hits, evolution.settings, evolution.generation)
+    raw_scores, shared_scores = Raw().score(contest), Shared().score(contest)
     found = []
     for niche in niches.listed:
         if (name := niches.name(niche)) not in ids:
@@ -31,7 +45,7 @@ def inspect(question: Inspect) -> Generator[None, None, Insight]:
         members = np.flatnonzero(niches.niche_of == niche)
         smallest = int(members[0 if sizes is None else sizes[members].argmin()]) if len(members) else None
         found.append(
-            NicheInsight(
+            NicheDetails(
                 id=name,
                 history=[shares[ids.index(name)] for shares in history],
                 cases=niches.rows.rows[niche].tobytes(),
@@ -42,4 +56,4 @@ def inspect(question: Inspect) -> Generator[None, None, Insight]:
             )
         )
     means = float(raw_scores.mean()), float(shared_scores.mean())
-    return Insight(generation, found, *means, hits.cover.tolist(), niches.equilibrium.cover.tolist())
+    return Inspection(evolution.generation, found, *means, hits.cover.tolist(), niches.equilibrium.cover.tolist())

@@ -6,24 +6,31 @@ from collections.abc import Iterable
 
 import msgspec
 
-from niche_tui.analysis.frames import measure
+from niche_tui.common.records import Event, Frame, Summary, Values
+from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.evolution import Evolution
-from niche_tui.records import Event, Frame, Summary, Values
-from niche_tui.session.journal import Journal
+from niche_tui.measures.frames import measure
+from niche_tui.sessions.journal import Journal
+from niche_tui.sessions.timeline import MemoryJournal
 
 
 class Run:
     """The caller drives: `advance` until `done`, or for as long as it likes, and then `finish`."""
 
-    def __init__(self, evolution: Evolution, journal: Journal, plan: Iterable[Event] = ()) -> None:
+    def __init__(
+        self,
+        evolution: Evolution,
+        journal: Journal | MemoryJournal,
+        plan: Iterable[Event] = (),
+        checkpoints: Checkpoints | None = None,
+    ) -> None:
         """The evolution's present generation is the first that this run records."""
         self.evolution = evolution
         self.journal = journal
+        self.checkpoints = checkpoints or Checkpoints(0)
         self._lanes = list(evolution.problem.lanes().values())
         self._next = evolution.generation
-        self._plan: defaultdict[int, Values] = defaultdict(dict)
-        for event in plan:
-            self._plan[event.generation] |= event.changes()
+        self._plan = changes_by_generation(plan)
 
     @property
     def done(self) -> bool:
@@ -35,29 +42,27 @@ class Run:
 
     def advance(self) -> Frame:
         """Record one more generation."""
-        evolution = self.evolution
+        evolution, journal = self.evolution, self.journal
         if evolution.generation < self._next:
-            evolution.step()
+            self.checkpoints.step(evolution)
         if (changes := self._plan.pop(self._next, None)) and (event := evolution.change(changes)):
-            self.journal.add_event(event)
-        frame = self._measure()
-        self.journal.add_frame(frame)
+            journal.add_event(event)
+        treatment, holder = evolution.settings.treatment, journal.tally.champion
+        frame = measure(evolution.population, evolution.generation, treatment, self._lanes, holder)
+        frame.digest = frame_digest(frame, evolution)
+        journal.add_frame(frame)
         self._next += 1
         return frame
 
     def finish(self) -> Summary:
         return self.journal.finish("finished" if self.done else "stopped")
 
-    def _measure(self) -> Frame:
-        evolution, population = self.evolution, self.evolution.population
-        verdict = population.judge()
-        treatment, niches = evolution.settings.treatment, population.niches()
-        frame = measure(evolution.generation, treatment, population.hits, niches, self._lanes, verdict.best_error)
-        frame.fitted, frame.solved = verdict.fitted, verdict.solved
-        frame.champion = population.champion(self.journal.tally.champion)
-        population.annotate(frame)
-        frame.digest = frame_digest(frame, evolution)
-        return frame
+
+def changes_by_generation(events: Iterable[Event]) -> defaultdict[int, Values]:
+    changes: defaultdict[int, Values] = defaultdict(dict)
+    for event in events:
+        changes[event.generation] |= event.changes()
+    return changes
 
 
 def frame_digest(frame: Frame, evolution: Evolution) -> int:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from niche_tui.arrays import Ints
-from niche_tui.errors import InputError
-from niche_tui.records import MAX_GROUPS
-from niche_tui.spec.problem import case_bins
+from niche_tui.common.arrays import Ints
+from niche_tui.common.errors import InputError
+from niche_tui.common.records import MAX_GROUPS
+from niche_tui.problems.problem import case_bins
 
 UNNAMED_GROUPS = 8
 

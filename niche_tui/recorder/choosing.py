@@ -1,17 +1,13 @@
 """The engine's treatments, for a loop that is not ours."""
 
-import warnings
-
-import numpy as np
-
-from niche_tui.arrays import Ints
-from niche_tui.compiled import seeded
-from niche_tui.errors import InputError
-from niche_tui.hits import Hits
+from niche_tui.common.arrays import Ints
+from niche_tui.common.compiled import seeded
+from niche_tui.common.errors import InputError
+from niche_tui.common.records import Settings
+from niche_tui.measures.hits import Hits
+from niche_tui.problems.settings import checked_settings, warn_of_idle
 from niche_tui.recorder.matrices import Matrix, read_results
-from niche_tui.records import Settings
-from niche_tui.selection.parents import choose_parents
-from niche_tui.spec.settings import checked_settings, idle_settings
+from niche_tui.treatments.treatment import Contest, treatment_of
 
 
 def select_parents(
@@ -31,18 +27,14 @@ def select_parents(
     needs `generation` and `generations`. Equal seeds give equal draws, so pass a new one each generation.
     """
     matrix = Hits.of(read_results(hits, errors, tolerance).hits)
-    given = {key: value.item() if isinstance(value, np.generic) else value for key, value in settings.items()}
-    chosen = checked_settings(Settings, given | {"treatment": treatment})
-    if chosen.treatment == "ramped" and (generation is None or not given.keys() & {"generations", "ramp_end"}):
-        raise InputError("ramped changes as a run goes on, so it needs generation=... and generations=...")
-    idle = idle_settings(chosen, given, [chosen.treatment])
-    idle += [
-        f"The setting {key} has no effect on a choice of parents." for key in given.keys() & {"population", "speed"}
-    ]
-    if "generations" in given and chosen.treatment != "ramped":
-        idle.append("The setting generations has no effect here: only ramped uses it.")
-    for sentence in idle:
-        warnings.warn(sentence, stacklevel=2)
+    chosen = checked_settings(Settings, settings | {"treatment": treatment})
+    chooser = treatment_of(chosen)
+    if chooser.KEEPS_PARENTS:
+        raise InputError(f"{chosen.treatment} decides who survives, and not just who breeds. Use it with run().")
+    if chooser.FOLLOWS_TIME and (generation is None or not settings.keys() & {"generations", *chooser.WHILE_CHOSEN}):
+        raise InputError(f"{chosen.treatment} changes as a run goes on, so it needs generation=... and generations=...")
     if count is not None and count < 0:
         raise InputError(f"count must be 0 or more, not {count}.")
-    return choose_parents(matrix, len(matrix) if count is None else count, chosen, generation or 0, seeded(seed))
+    warn_of_idle(chosen, settings, [chosen.treatment], also=Settings.__struct_fields__)
+    contest = Contest(matrix, chosen, generation or 0)
+    return chooser.select(contest, len(matrix) if count is None else count, seeded(seed)).parents

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from niche_tui.arrays import Bools, Floats
-from niche_tui.errors import InputError
+from niche_tui.common.arrays import Bools, Floats
+from niche_tui.common.errors import InputError
 
 Matrix = Any
 """Anything that numpy takes as (individuals, cases). A row may be None."""

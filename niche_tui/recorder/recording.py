@@ -14,16 +14,28 @@ from typing import Any, Self
 
 import msgspec
 
-from niche_tui.errors import Failure, InputError
+from niche_tui.common.errors import Failure, InputError
+from niche_tui.common.records import (
+    FORMAT,
+    MAX_GENERATIONS,
+    Event,
+    Frame,
+    Header,
+    Offers,
+    Outline,
+    Settings,
+    Status,
+    Values,
+)
+from niche_tui.common.text import plain
+from niche_tui.measures.frames import measure
+from niche_tui.problems.settings import checked_settings
 from niche_tui.recorder.cases import Cases
 from niche_tui.recorder.deap_stats import DeapStats, LastPopulation
 from niche_tui.recorder.matrices import Matrix, read_results
-from niche_tui.recorder.measuring import outside_frame
-from niche_tui.records import FORMAT, MAX_GENERATIONS, Event, Frame, Header, Outline, Settings, Status, Values
-from niche_tui.session.journal import Journal
-from niche_tui.session.paths import finished_path
-from niche_tui.spec.settings import checked_settings
-from niche_tui.text import plain
+from niche_tui.recorder.measuring import LoggedGeneration
+from niche_tui.sessions.journal import Journal
+from niche_tui.sessions.paths import finished_path
 
 _open: dict[str, "Recorder"] = {}
 """This process's unfinished recorders, by the key under which they are pickled."""
@@ -89,7 +101,9 @@ class Recorder:
             if not self._journal:
                 self._treatment = treatment
             journal = self._journal or self._start()
-            frame = outside_frame(generation, treatment, results, labels, self._cases, sample, journal.tally)
+            solved_before = journal.tally.outcome.solved_at is not None
+            logged = LoggedGeneration(generation, results, labels, self._cases, sample, solved_before)
+            frame = measure(logged, generation, treatment, logged.lanes, journal.tally.champion)
             try:
                 if treatment != self._treatment:
                     journal.add_event(Event(generation, treatment))
@@ -138,7 +152,8 @@ class Recorder:
         settings: Values = {"treatment": self._treatment}
         if self._planned is not None:
             settings["generations"] = self._planned
-        outline = Outline(self._name, "outside", "programs", len(self._cases), self._cases.groups)
+        cases, offers = self._cases, Offers(variation=False)
+        outline = Outline(self._name, "outside", "individuals", len(cases), cases.groups, offers=offers, outside=True)
         journal = Journal(self.path, Header(format=FORMAT, outline=outline, settings=settings, problem={}))
         if journal.path != self.path:
             print(plain(f"niche-tui: {self.path} is taken, so this run is saved as {journal.path}"), file=sys.stderr)

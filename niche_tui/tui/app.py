@@ -10,11 +10,12 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
+from textual.theme import Theme
 
-from niche_tui.errors import Failure
-from niche_tui.sources.engine_link import EngineLink, LiveFeed
-from niche_tui.text import plain as plain_text
-from niche_tui.tui.drawing.look import DARK, LIGHT, Look
+from niche_tui.charts.look import DARK, LIGHT, Look, Palette
+from niche_tui.common.errors import Failure
+from niche_tui.common.text import plain as plain_text
+from niche_tui.tui.engine_link import EngineLink, LiveFeed
 from niche_tui.tui.job_control import stop_until_foreground
 
 
@@ -40,8 +41,8 @@ class NicheApp(App[None]):
         self.look = Look(LIGHT if light else DARK, braille=not plain, colour=not self.no_color)
         self._make_screen = make_screen
         for palette in (DARK, LIGHT):
-            self.register_theme(palette.theme())
-        self.theme = self.look.palette.theme().name
+            self.register_theme(_theme(palette))
+        self.theme = _theme(self.look.palette).name
 
     def get_default_screen(self) -> Screen[None]:
         return self._make_screen()
@@ -92,6 +93,24 @@ class NicheApp(App[None]):
         self._wear(replace(self.look, braille=not self.look.braille))
 
     def _wear(self, look: Look) -> None:
-        self.look, self.theme = look, look.palette.theme().name
+        self.look, self.theme = look, _theme(look.palette).name
         for screen in self.screen_stack:
             screen.query("Drawing").refresh()
+
+
+def _theme(palette: Palette) -> Theme:
+    return Theme(
+        name="niche-dark" if palette.dark else "niche-light",
+        dark=palette.dark,
+        primary=palette.accent,
+        secondary=palette.series[2],
+        accent=palette.accent,
+        foreground=palette.text,
+        background=palette.background,
+        surface=palette.surface,
+        panel=palette.surface,
+        success=palette.good,
+        warning=palette.series[1],
+        error=palette.bad,
+        variables={"muted": palette.muted, "faint": palette.faint},
+    )

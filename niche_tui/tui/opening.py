@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from niche_tui.session.comparison.files import follow, lone_comparison
-from niche_tui.session.reading import SessionReader
-from niche_tui.sources.feeds import FileFeed
+from niche_tui.comparisons.files import follow, lone_comparison
+from niche_tui.sessions.reading import SessionReader
 from niche_tui.tui.base import BaseScreen
+from niche_tui.tui.feeds import FileFeed
 
 
 def screen_for_files(paths: list[Path]) -> BaseScreen:

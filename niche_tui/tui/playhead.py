@@ -2,9 +2,9 @@
 
 import math
 
-from niche_tui.messages import Step
-from niche_tui.sources.engine_link import EngineLink
-from niche_tui.sources.feeds import Feed
+from niche_tui.engine.messages import Step
+from niche_tui.tui.engine_link import EngineLink
+from niche_tui.tui.feeds import Feed
 
 SPEEDS = (0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, math.inf)
 NARROWEST_VIEW = 10

@@ -4,8 +4,8 @@ import re
 import textwrap
 from functools import lru_cache
 
+from niche_tui.charts.look import Palette
 from niche_tui.tui.drawing.canvas import Span
-from niche_tui.tui.drawing.look import Palette
 
 
 def highlighted(line: str, palette: Palette) -> list[Span]:

@@ -7,13 +7,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Grid
 
-from niche_tui.sources.feeds import Feed
-from niche_tui.text import percent
+from niche_tui.charts.look import Look
+from niche_tui.common.text import percent
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten
 from niche_tui.tui.drawing.chart import EdgeLabel, as_number, as_percent
-from niche_tui.tui.drawing.look import Look
 from niche_tui.tui.drawing.scales import round_top
+from niche_tui.tui.feeds import Feed
 from niche_tui.tui.monitor import MonitorScreen
 from niche_tui.tui.monitor.facts import outcome_so_far
 from niche_tui.tui.scene import Scene
@@ -103,7 +103,7 @@ class Standings(TimePanel):
 
 def _standing(scene: Scene) -> tuple[int, int]:
     """The solved, earliest first; then the rest; then those that lost a species, latest first."""
-    for generation, kind, _ in scene.timeline.tally.milestones:
+    for generation, kind, _ in scene.timeline.tally.outcome.milestones:
         if generation <= scene.cursor and kind != "fitted":
             return (0, generation) if kind == "solved" else (2, -generation)
     return 1, 0

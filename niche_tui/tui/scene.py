@@ -3,11 +3,12 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from niche_tui.arrays import Floats
-from niche_tui.records import MAX_NICHES, Event, Frame, Niche
-from niche_tui.session.timeline import Timeline
-from niche_tui.tui.drawing.look import Look
-from niche_tui.tui.history import History, Samples
+from niche_tui.charts.look import Look
+from niche_tui.common.arrays import Floats
+from niche_tui.common.records import MAX_NICHES, Event, Frame, Niche
+from niche_tui.sessions.timeline import Timeline
+from niche_tui.treatments import TREATMENTS
+from niche_tui.tui.samples import History, Samples
 
 MOST_LINES = 8
 MILESTONE_GLYPHS = {"fitted": "◇", "solved": "◆", "extinct": "✕"}
@@ -71,19 +72,20 @@ class Scene:
         ]
 
     def niche_name(self, niche: Niche) -> str:
-        return niche.label or (niche.id if self.outline.individuals == "species" else niche.id[:4])
+        return niche.label or (niche.id if self.outline.species else niche.id[:4])
 
     def niche_styles(self, look: Look) -> dict[str, int]:
         """Each followed niche's series number. Programs' niches are too fleeting for their own, and go by rank."""
-        if self.outline.individuals == "programs":
+        if not self.outline.offers.lasting_niches:
             return {niche.id: rank for rank, niche in enumerate(self.frame.niches)}
         return self.history.styles([niche.id for niche in self.followed], len(look.palette.series))
 
 
 def describe(event: Event) -> str:
+    fixed = {key for kind in TREATMENTS.values() for key in kind.WHILE_CHOSEN}
     settings = [
         f"{value}" if isinstance(value, str) else f"{key.removeprefix('fitness_').replace('_', ' ')} {value:.3g}"
         for key, value in event.settings.items()
-        if value is not None and not key.startswith("ramp_")
+        if value is not None and key not in fixed
     ]
     return ", ".join(filter(None, [event.treatment, *settings]))

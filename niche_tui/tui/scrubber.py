@@ -44,7 +44,7 @@ class Scrubber(Seeker):
         spells = [(0, timeline[0].treatment), *((e.generation, e.treatment) for e in timeline.events if e.treatment)]
         ends = [*(generation for generation, _ in spells[1:]), len(timeline) - 1]
         busy = {self._column(moment.generation) for moment in marks}
-        busy |= {self._column(moment.generation) for moment in timeline.tally.milestones}
+        busy |= {self._column(moment.generation) for moment in timeline.tally.outcome.milestones}
         busy |= {self._column(generation) + side for generation, side in zip(scene.view, (-1, 1), strict=True)}
         busy.add(self._column(scene.cursor))
         for (since, name), until in zip(spells, ends, strict=True):
@@ -56,7 +56,7 @@ class Scrubber(Seeker):
         for mark in marks:
             canvas.write(self._column(mark.generation), 0, "┿", mark.colour)
         free = 0
-        for generation, kind, species in timeline.tally.milestones:
+        for generation, kind, species in timeline.tally.outcome.milestones:
             x, colour = self._column(generation), look.palette.bad if kind == "extinct" else look.palette.good
             canvas.write(x, 0, MILESTONE_GLYPHS[kind], colour)
             label = f"{species} {kind} at {generation:,}".strip()

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from niche_tui.sources.feeds import Feed
-from niche_tui.text import duration
+from niche_tui.common.text import duration
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.drawing.canvas import Ink
+from niche_tui.tui.feeds import Feed
 from niche_tui.tui.playhead import Playhead
 from niche_tui.tui.scene import Scene
 
@@ -136,7 +136,7 @@ class TimedScreen(BaseScreen):
     def action_event(self, direction: int) -> None:
         cursor, timelines = self.playhead.cursor, [feed.timeline for feed in self.playhead.feeds]
         moments = [event.generation for timeline in timelines for event in timeline.events]
-        moments += [milestone.generation for timeline in timelines for milestone in timeline.tally.milestones]
+        moments += [milestone.generation for timeline in timelines for milestone in timeline.tally.outcome.milestones]
         if distances := [(moment - cursor) * direction for moment in moments if (moment - cursor) * direction > 0]:
             self.seek(cursor + direction * min(distances))
         else:

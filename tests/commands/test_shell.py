@@ -14,7 +14,7 @@ import typer
 from running import COMMAND, ROOT, record, shell, stored
 
 from niche_tui.cli.main import app
-from niche_tui.session.reading import read_session
+from niche_tui.sessions.reading import read_session
 
 NASTY = "[/x][bold]\x1b[31m\x1b]0;title\x07"
 
@@ -181,7 +181,7 @@ def test_a_read_only_installation_in_an_awkward_folder():
     """Root may write anywhere, so a file stands where each cache folder would go."""
     home = Path("é à/my site").absolute()
     shutil.copytree(ROOT / "niche_tui", home / "niche_tui", ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(ROOT / "problems", home / "niche_tui/problems")
+    shutil.copytree(ROOT / "problems", home / "niche_tui/bundled")
     for package in home.rglob("__init__.py"):
         package.with_name("__pycache__").touch()
     (home / "cache").touch()

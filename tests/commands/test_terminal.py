@@ -12,7 +12,7 @@ import pytest
 from running import record, stored
 
 from benchmarks.terminal import COMMAND, Terminal, gone
-from niche_tui.session.reading import read_session
+from niche_tui.sessions.reading import read_session
 
 
 def test_a_run_is_watched_steered_and_saved():

@@ -13,7 +13,7 @@ import pytest
 from deap import algorithms, base, tools
 
 from niche_tui import Recorder
-from niche_tui.session.reading import read_session
+from niche_tui.sessions.reading import read_session
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text(encoding="utf-8")
 EXAMPLES = {name: text for text, name in re.findall(r"```python\n(# (\S+)\n.*?)```", MANUAL, re.DOTALL)}

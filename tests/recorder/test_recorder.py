@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from niche_tui import Recorder
-from niche_tui.session.reading import SessionReader, read_session
+from niche_tui.sessions.reading import SessionReader, read_session
 
 HITS = [[1, 1, 0, 0], [1, 1, 0, 0], [1, 0, 1, 0], [0, 0, 0, 0]]
 

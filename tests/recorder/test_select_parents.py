@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from niche_tui import select_parents
-from niche_tui.compiled import seeded
+from niche_tui.common.compiled import seeded
 from niche_tui.engine.evolution import Evolution
-from niche_tui.selection import TREATMENTS
-from niche_tui.selection.parents import choose_parents
-from niche_tui.spec.files import load_problem
-from niche_tui.spec.settings import settle
+from niche_tui.problems.files import load_problem
+from niche_tui.problems.settings import settle
+from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.treatment import Contest, treatment_of
 
 HITS = [[1, 1, 0], [1, 1, 0], [1, 1, 0], [0, 0, 1]]
 
@@ -29,7 +29,10 @@ def test_it_draws_what_the_engine_draws(treatment):
     settings = settle(problem, {"treatment": treatment, "seed": 0, "tournament_size": 3, "generations": 10})
     hits = Evolution(problem, settings).population.hits
     ours = select_parents(errors=~hits.matrix(), treatment=treatment, seed=9, generation=5, **chosen)
-    assert ours.tolist() == choose_parents(hits, len(hits), settings, 5, seeded(9)).tolist()
+    assert (
+        ours.tolist()
+        == treatment_of(settings).select(Contest(hits, settings, 5), len(hits), seeded(9)).parents.tolist()
+    )
 
 
 def test_without_a_seed_each_call_draws_afresh():

@@ -6,9 +6,9 @@ import pytest
 
 from niche_tui.engine.evolution import Evolution
 from niche_tui.engine.run import Run
-from niche_tui.session.journal import Journal
-from niche_tui.spec.files import load_problem
-from niche_tui.spec.settings import header_for, settle
+from niche_tui.problems.files import load_problem
+from niche_tui.problems.settings import header_for, settle
+from niche_tui.sessions.journal import Journal
 
 BITS = {"mux6-rules": 2, "mux11-rules": 3}
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from niche_tui.common.text import percent
 from niche_tui.engine.evolution import Evolution
 from niche_tui.engine.run import Run
-from niche_tui.session.journal import Journal
-from niche_tui.session.reading import read_session
-from niche_tui.spec.rules import WATCHED, TableProblem
-from niche_tui.spec.settings import header_for, settle
-from niche_tui.spec.tables.options import TableOptions
-from niche_tui.text import percent
+from niche_tui.problems.rules.problem import WATCHED, TableProblem
+from niche_tui.problems.settings import header_for, settle
+from niche_tui.sessions.journal import Journal
+from niche_tui.sessions.reading import read_session
+from niche_tui.tables.options import TableOptions
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 RELATIONS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">": operator.gt, "<": operator.lt}

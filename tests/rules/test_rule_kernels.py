@@ -9,16 +9,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from niche_tui.arrays import pack, unpack
-from niche_tui.compiled import seeded
-from niche_tui.genomes.rules import kernels
-from niche_tui.genomes.rules.conditions import Conditions
-from niche_tui.genomes.rules.kernels import CLASS, FIRST, MOST_CONDITIONS, SIZE
-from niche_tui.genomes.rules.sets import Candidates, Prices, greedy_cover
-from niche_tui.genomes.rules.thresholds import threshold_between
-from niche_tui.genomes.rules.training import TrainingRows
-from niche_tui.spec.tables.columns import Column, Table
-from niche_tui.spec.tables.rule_lists import condition_text
+from niche_tui.common.arrays import pack, unpack
+from niche_tui.common.compiled import seeded
+from niche_tui.problems.rules import kernels
+from niche_tui.problems.rules.conditions import Conditions
+from niche_tui.problems.rules.kernels import CLASS, FIRST, MOST_CONDITIONS, SIZE
+from niche_tui.problems.rules.sets import Candidates, Prices, greedy_cover
+from niche_tui.problems.rules.thresholds import threshold_between
+from niche_tui.problems.rules.training import TrainingRows
+from niche_tui.tables.columns import Column, Table
+from niche_tui.tables.rule_lists import condition_text
 
 ROWS = 400
 RELATIONS = {"=": operator.eq, "!=": operator.ne, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -127,6 +127,7 @@ def test_rounding_a_rules_thresholds_keeps_its_rows(table, known):
         (0.199, 0.2, "x < 0.2"),
         (0.2, 0.201, "x <= 0.2"),
         (2, 3, "x <= 2"),
+        (97.7, 141, "x <= 120"),
         (-0.3, 0.4, "x <= 0"),
         (2e-76, 1.3e-75, "x <= 1e-75"),
         (date(2022, 2, 20), date(2022, 3, 4), "x < 2022-03-01"),
@@ -160,8 +161,8 @@ def test_crossover_only_mixes_and_mutation_changes_one_condition(known):
     parents[:, CLASS], parents[:, SIZE], parents[:, FIRST : FIRST + 2] = 0, 2, [[0, 9], [0, 20]]
     parents = parents.repeat(200, axis=0)
     crossed, mutated = parents.copy(), parents.copy()
-    kernels.vary(parents, crossed, known.index, 1.0, 0.0, seeded(0))
-    kernels.vary(parents, mutated, known.index, 0.0, 1.0, seeded(0))
+    kernels.vary(parents, np.arange(400), np.full(400, -1), crossed, known.index, 1.0, 0.0, seeded(0))
+    kernels.vary(parents, np.arange(400), np.full(400, -1), mutated, known.index, 0.0, 1.0, seeded(0))
     assert {tuple(sorted(conditions(child))) for child in crossed} == {(0,), (0, 9), (0, 20), (0, 9, 20)}
     assert set(mutated[:, SIZE]) == {1, 2, 3}
     for parent, child in zip(parents, mutated, strict=True):
@@ -174,7 +175,7 @@ def test_crossover_only_mixes_and_mutation_changes_one_condition(known):
 def test_ternary_variation_keeps_the_number_of_wildcards(inputs, specified):
     rules, rng, seen = np.zeros((50, FIRST + MOST_CONDITIONS), np.int64), seeded(0), set()
     for _ in range(20):
-        kernels.vary_ternary(rules.copy(), rules, inputs, specified, 0.8, 0.3, rng)
+        kernels.vary_ternary(rules.copy(), np.arange(50), np.full(50, -1), rules, inputs, specified, 0.8, 0.3, rng)
         assert all(len({c // 2 for c in conditions(rule)}) == rule[SIZE] == specified for rule in rules)
         seen |= {c for rule in rules for c in conditions(rule)}
     assert seen == set(range(2 * inputs))

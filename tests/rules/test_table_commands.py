@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from niche_tui.cli.main import app
-from niche_tui.errors import InputError
-from niche_tui.spec.files import bundled
+from niche_tui.common.errors import InputError
+from niche_tui.problems.files import bundled
 
 
 @pytest.fixture

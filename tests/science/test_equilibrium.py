@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from running import evolution
 
-from niche_tui.errors import Failure
-from niche_tui.hits import Hits
-from niche_tui.theory.equilibrium import equilibrium
+from niche_tui.common.errors import Failure
+from niche_tui.measures.equilibrium import equilibrium
+from niche_tui.measures.hits import Hits
 
 
 def hits_of(rows, weights):
@@ -79,7 +79,7 @@ def test_the_certificate_holds_on_evolving_programs(problem, treatment):
 
 
 def test_an_equilibrium_too_large_for_memory_is_refused(monkeypatch):
-    monkeypatch.setattr("niche_tui.theory.equilibrium.MAX_MEMORY", 100_000)
+    monkeypatch.setattr("niche_tui.measures.equilibrium.MAX_MEMORY", 100_000)
     assert equilibrium(Hits.of(np.eye(40, dtype=bool))).shares == pytest.approx(np.full(40, 1 / 40))
     with pytest.raises(Failure, match="niches on 100 cases needs more than"):
         equilibrium(Hits.of(np.eye(100, dtype=bool)))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from niche_tui.analysis.frames import measure
-from niche_tui.analysis.niches import Niches
-from niche_tui.hits import Hits
+from niche_tui.measures.frames import measure
+from niche_tui.measures.hits import Hits
+from niche_tui.measures.niches import Niches
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (7, 63), (255, 64), (256, 65), (600, 200)])

@@ -13,7 +13,7 @@ import pytest
 from numba import config
 from running import ROOT, evolution
 
-from niche_tui.compiled import count_bits, kernel
+from niche_tui.common.compiled import count_bits, kernel
 
 DIGESTS = """
 import sys
@@ -125,7 +125,7 @@ def test_the_oldest_files_make_room(start, monkeypatch):
     start(FIRST)
     for file in files("*.kernel"):
         os.utime(file, (0, 0))
-    monkeypatch.setattr("niche_tui.kernel_cache.MOST_FILES", 1)
+    monkeypatch.setattr("niche_tui.common.kernel_cache.MOST_FILES", 1)
     start(LAST)
     assert len(files("*.kernel")) == 1 and start(LAST) == (3, False)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from running import ROOT, evolution, record, stored
 
-from niche_tui.errors import Failure
+from niche_tui.common.errors import Failure
 
 LISTS = """
 kind = "lists"
@@ -139,7 +139,7 @@ def test_boolean_hits(name):
 @pytest.fixture(params=["table", "interpreter"])
 def either_runner(request, monkeypatch):
     if request.param == "interpreter":
-        monkeypatch.setattr("niche_tui.spec.lists.MOST_TABULATED", 0)
+        monkeypatch.setattr("niche_tui.problems.programs.list_problem.MOST_TABULATED", 0)
 
 
 @pytest.mark.parametrize("name", ["member", "lists"])
@@ -235,7 +235,7 @@ def test_member_is_solved_only_when_the_checks_pass_too():
 
 def test_a_run_that_bloats_past_the_memory_limit_stops_with_the_cause(monkeypatch):
     run = evolution("mux11", initial_depth=4, max_depth=30)
-    monkeypatch.setattr("niche_tui.genomes.programs.trees.MAX_MEMORY", run.population.outputs.nbytes)
+    monkeypatch.setattr("niche_tui.problems.programs.trees.MAX_MEMORY", run.population.outputs.nbytes)
     with pytest.raises(Failure, match="Lower max_depth"):
         for _ in range(100):
             run.step()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from running import evolution, record, share, stored
 
-from niche_tui.records import Event
+from niche_tui.common.records import Event
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from running import evolution
 
-from niche_tui.compiled import seeded
-from niche_tui.hits import Hits
-from niche_tui.records import Settings
-from niche_tui.selection import TREATMENTS
-from niche_tui.selection.parents import choose_parents, fitness
+from niche_tui.common.compiled import seeded
+from niche_tui.common.records import Settings
+from niche_tui.measures.hits import Hits
+from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.treatment import Contest, treatment_of
 
 DRAWS = 40_000
+
+
+def fitness(hits, settings, generation):
+    return treatment_of(settings).score(Contest(hits, settings, generation))
 
 
 def example(seed, weighted, individuals=9, cases=5):
@@ -43,7 +47,8 @@ def plain_lexicase(matrix, weights):
 
 
 def assert_drawn_with(chances, hits, settings):
-    observed = np.bincount(choose_parents(hits, DRAWS, settings, 0, seeded(1)), minlength=len(hits)) / DRAWS
+    parents = treatment_of(settings).select(Contest(hits, settings, 0), DRAWS, seeded(1)).parents
+    observed = np.bincount(parents, minlength=len(hits)) / DRAWS
     assert (np.abs(observed - chances) <= 4.5 * np.sqrt(np.abs(chances * (1 - chances)) / DRAWS) + 1e-9).all()
 
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from textual.strip import Strip
 
-from niche_tui.text import percent, power_of_ten
+from niche_tui.charts.look import Look
+from niche_tui.common.text import percent, power_of_ten
 from niche_tui.tui.drawing.canvas import Canvas
 from niche_tui.tui.drawing.chart import Chart
-from niche_tui.tui.drawing.look import Look
 from niche_tui.tui.drawing.scales import resample, round_top
 from niche_tui.tui.program_layout import laid_out
 

@@ -5,10 +5,10 @@ import math
 from piloting import driving, live_app, piloted, replay_app, text_of, until
 from running import record, start_order, stored
 
-from niche_tui.records import Event
-from niche_tui.selection import TREATMENTS
-from niche_tui.sources.engine_link import EngineLink
+from niche_tui.common.records import Event
+from niche_tui.treatments import TREATMENTS
 from niche_tui.tui.app import NicheApp
+from niche_tui.tui.engine_link import EngineLink
 from niche_tui.tui.home import HomeScreen
 
 
@@ -180,7 +180,7 @@ async def test_the_inspector_copies_the_smallest_member():
         await pilot.press("end", "i")
         await until(pilot, "64 of 64 cases")
         await pilot.press("y")
-        niche = app.screen.subject.insight.niches[0]
+        niche = app.screen.subject.inspection.niches[0]
     assert app.clipboard == niche.member and app.clipboard.startswith("(")
     frames = stored(path)["frames"]
     listed = {g: n["share"] for g, frame in enumerate(frames) for n in frame["niches"] if n["id"] == niche.id}

@@ -11,10 +11,10 @@ from piloting import driving, live_app, piloted, replay_app, text_of, until
 from running import opened, record, share, start_order, stored
 from textual.strip import Strip
 
-from niche_tui.records import Event
-from niche_tui.sources.engine_link import EngineLink
-from niche_tui.text import percent
+from niche_tui.common.records import Event
+from niche_tui.common.text import percent
 from niche_tui.tui.app import NicheApp
+from niche_tui.tui.engine_link import EngineLink
 from niche_tui.tui.home import HomeScreen
 
 

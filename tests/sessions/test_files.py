@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from running import ROOT, opened, record, resume, start_order, stored
 
-from niche_tui.errors import Failure, InputError
-from niche_tui.records import Event
-from niche_tui.selection import TREATMENTS
-from niche_tui.session.reading import SessionReader, read_session
-from niche_tui.session.schema import schema
-from niche_tui.spec.files import bundled
+from niche_tui.common.errors import Failure, InputError
+from niche_tui.common.records import Event
+from niche_tui.problems.files import bundled
+from niche_tui.sessions.reading import SessionReader, read_session
+from niche_tui.sessions.schema import schema
+from niche_tui.treatments import TREATMENTS
 
 
 def contents(path):

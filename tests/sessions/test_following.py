@@ -9,9 +9,9 @@ import pytest
 from piloting import driving, piloted, replay_app, text_of, until
 from running import opened, record, start_order
 
-from niche_tui.errors import Failure, InputError
-from niche_tui.session import journal
-from niche_tui.session.reading import SessionReader, read_session
+from niche_tui.common.errors import Failure, InputError
+from niche_tui.sessions import journal
+from niche_tui.sessions.reading import SessionReader, read_session
 
 COPY = Path("mirror/far.jsonl")
 

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from running import record, resume, stored
 
-from niche_tui.errors import InputError
-from niche_tui.records import Event
-from niche_tui.selection import TREATMENTS
-from niche_tui.session.reading import read_session
-from niche_tui.spec.files import bundled
+from niche_tui.common.errors import InputError
+from niche_tui.common.records import Event
+from niche_tui.problems.files import bundled
+from niche_tui.sessions.reading import read_session
+from niche_tui.treatments import TREATMENTS
 
 SMALL = {"population": 60}
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from textual import events
 
-from niche_tui.session.comparison.records import Comparison
-from niche_tui.session.comparison.results import progress, seed_span
+from niche_tui.comparisons.records import Comparison
+from niche_tui.comparisons.results import progress, seed_span
 from niche_tui.tui.bars import Fact
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.comparison.panels import TablePanel

@@ -6,8 +6,8 @@ from rich.cells import cell_len
 from textual import events
 from textual.geometry import Size
 
-from niche_tui.graphs import Graph, Hue
-from niche_tui.session.comparison.results import Table
+from niche_tui.charts.graphs import Graph, Hue
+from niche_tui.comparisons.results import Table
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, wrapped
 from niche_tui.tui.drawing.graph import draw_graph, key_of
 from niche_tui.tui.list_panel import ListPanel

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Grid
 
-from niche_tui.session.comparison import curves, results
-from niche_tui.session.comparison.records import Comparison
+from niche_tui.comparisons import curves, results
+from niche_tui.comparisons.records import Comparison
 from niche_tui.tui.bars import Hint
 from niche_tui.tui.comparison.following import FollowingScreen
 from niche_tui.tui.comparison.panels import GraphPanel, TablePanel

@@ -8,16 +8,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from niche_tui.errors import InputError
-from niche_tui.graphs import Graph, Series
-from niche_tui.messages import Start
-from niche_tui.session.comparison import curves
-from niche_tui.session.comparison.records import Comparison, Group, Trial
-from niche_tui.session.comparison.results import Table, has_test_rows
-from niche_tui.session.paths import check_output
-from niche_tui.spec.files import problem_from
-from niche_tui.spec.settings import header_for, settle
-from niche_tui.text import percent
+from niche_tui.charts.graphs import Graph, Series
+from niche_tui.common.errors import InputError
+from niche_tui.common.text import percent
+from niche_tui.comparisons import curves
+from niche_tui.comparisons.records import Comparison, Group, Trial
+from niche_tui.comparisons.results import Table, has_test_rows
+from niche_tui.engine.messages import Start
+from niche_tui.problems.files import problem_from
+from niche_tui.problems.settings import header_for, settle
+from niche_tui.sessions.paths import check_output
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.comparison.following import FollowingScreen
 from niche_tui.tui.comparison.panels import GraphPanel, TablePanel

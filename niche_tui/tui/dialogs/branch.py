@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from niche_tui.selection import TREATMENTS
+from niche_tui.treatments import TREATMENTS
 from niche_tui.tui.dialogs.dialog import Dialog
 
 
@@ -30,7 +30,7 @@ class BranchDialog(Dialog):
         yield Static(id="note", markup=False)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.query_one("#note", Static).update("\n" + TREATMENTS[self._names[event.option_index]])
+        self.query_one("#note", Static).update("\n" + TREATMENTS[self._names[event.option_index]].SUMMARY)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self._choose(event.option_index)

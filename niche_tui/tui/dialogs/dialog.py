@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from niche_tui.text import plain
+from niche_tui.common.text import plain
 
 
 class Dialog(ModalScreen[None]):

@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input, Label, Static
 
-from niche_tui.errors import InputError
-from niche_tui.selection import TREATMENTS
-from niche_tui.text import plain
+from niche_tui.common.errors import InputError
+from niche_tui.common.text import plain
+from niche_tui.treatments import TREATMENTS
 from niche_tui.tui.dialogs.dialog import Dialog
 
 CHOICES = {"treatment": list(TREATMENTS), "selection": ["proportionate", "tournament"]}

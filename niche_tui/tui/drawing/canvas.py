@@ -10,8 +10,8 @@ from rich.cells import cell_len, get_character_cell_size, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
-from niche_tui.text import plain
-from niche_tui.tui.drawing.look import Look
+from niche_tui.charts.look import Look
+from niche_tui.common.text import plain
 
 
 class Ink(NamedTuple):

@@ -3,24 +3,20 @@
 import numpy as np
 from rich.cells import cell_len
 
-from niche_tui.graphs import Graph, Hue, Series, decade
-from niche_tui.selection import TREATMENTS
+from niche_tui.charts.graphs import Graph, Hue, Series, decade
+from niche_tui.charts.look import MARKERS, Look
+from niche_tui.treatments import TREATMENTS
 from niche_tui.tui.drawing.canvas import Canvas, Span
 from niche_tui.tui.drawing.chart import Chart, EdgeLabel, as_number, as_percent
-from niche_tui.tui.drawing.look import MARKERS, Look
 from niche_tui.tui.drawing.scales import round_top
 
 FORMATS = {"number": as_number, "percent": as_percent, "log10": decade}
 STROKES = {"dashed": "╌", "dotted": "┈", "points": "○"}
 
 
-def colour_of(look: Look, hue: Hue) -> str:
-    return look.treatment(hue) if isinstance(hue, str) else look.series(hue)
-
-
 def key_of(look: Look, hue: Hue) -> Span:
     """The shape that stands for a line, so that colour is never the only clue."""
-    return MARKERS[_marker(hue) % len(MARKERS)], colour_of(look, hue)
+    return MARKERS[_marker(hue) % len(MARKERS)], look.of_hue(hue)
 
 
 def _marker(hue: Hue) -> int:
@@ -38,14 +34,14 @@ def draw_graph(canvas: Canvas, graph: Graph) -> None:
     margin = 3 + longest if named else 2
     chart = Chart(canvas, (0, graph.right), (0, top), y_format=FORMATS[graph.scale], margin=margin)
     for series, spread in banded:
-        chart.band(series.x, *spread, colour_of(look, series.hue))
+        chart.band(series.x, *spread, look.of_hue(series.hue))
     for series in drawn:
         if series.style != "points":
             marker = _marker(series.hue) if series.style == "solid" else None
-            chart.line(series.x, series.y, colour_of(look, series.hue), series.style, marker)
+            chart.line(series.x, series.y, look.of_hue(series.hue), series.style, marker)
     for series in drawn:
         for x, y in zip(series.x, series.y, strict=True) if series.style == "points" else ():
-            chart.put(chart.column(x), chart.row(y), STROKES["points"], colour_of(look, series.hue))
+            chart.put(chart.column(x), chart.row(y), STROKES["points"], look.of_hue(series.hue))
     chart.label_edge([_edge_label(look, series, named) for series in reversed(drawn) if series.label])
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from textual.geometry import Region
 
-from niche_tui.arrays import Floats
+from niche_tui.common.arrays import Floats
 from niche_tui.tui.drawing.canvas import Canvas, Ink
 from niche_tui.tui.drawing.scales import resample
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from niche_tui.arrays import Floats
+from niche_tui.common.arrays import Floats
 
 
 def round_step(least: float) -> float:

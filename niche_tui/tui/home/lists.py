@@ -6,9 +6,9 @@ import numpy as np
 from rich.cells import cell_len
 from textual.geometry import Region, Size
 
-from niche_tui.session.catalogue import Entry
-from niche_tui.session.paths import FOLDER
-from niche_tui.spec.files import bundled, load_problem
+from niche_tui.catalogue import Entry
+from niche_tui.problems.files import bundled, load_problem
+from niche_tui.sessions.paths import FOLDER
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.drawing.plot import Plot
 from niche_tui.tui.list_panel import ListPanel
@@ -21,7 +21,7 @@ class ProblemList(ListPanel):
     def __init__(self) -> None:
         super().__init__()
         # Species first: they are the simplest, and the place to begin.
-        self.problems = sorted(map(load_problem, bundled()), key=lambda problem: problem.INDIVIDUALS != "species")
+        self.problems = sorted(map(load_problem, bundled()), key=lambda problem: not problem.species())
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return self.count() + 2

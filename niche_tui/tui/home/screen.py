@@ -9,12 +9,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.worker import get_current_worker
 
-from niche_tui.errors import InputError
-from niche_tui.messages import Start, Warm
-from niche_tui.session.catalogue import Entry, glance
-from niche_tui.session.paths import check_output, saved_sessions
-from niche_tui.spec.problem import Problem
-from niche_tui.spec.settings import header_for, settle
+from niche_tui.catalogue import Entry, glance
+from niche_tui.common.errors import InputError
+from niche_tui.engine.messages import Start, Warm
+from niche_tui.problems.problem import Problem
+from niche_tui.problems.settings import header_for, settle
+from niche_tui.sessions.paths import check_output, saved_sessions
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.drawing.canvas import Ink, Span

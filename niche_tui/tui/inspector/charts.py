@@ -29,11 +29,11 @@ class SharePanel(OverTime):
         if not niche:
             return
         x, shares = scene.x, scene.follow(niche.id)
-        if insight := self.subject.about(niche):
+        if (inspection := self.subject.about(niche)) and inspection.history:
             later = x > scene.cursor
-            x, shares = np.append(np.arange(scene.cursor + 1), x[later]), np.append(insight.history, shares[later])
+            x, shares = np.append(np.arange(scene.cursor + 1), x[later]), np.append(inspection.history, shares[later])
         chart = Chart(canvas, scene.view, (0, min(1, round_top(shares, floor=0.02))), y_format=as_percent)
-        style = None if scene.outline.individuals == "programs" else scene.niche_styles(canvas.look).get(niche.id)
+        style = None if not scene.outline.offers.lasting_niches else scene.niche_styles(canvas.look).get(niche.id)
         chart.line(x, shares, canvas.palette.accent if style is None else canvas.look.series(style))
         self.mark_time(chart)
 

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from niche_tui.messages import Insight
-from niche_tui.records import Niche
-from niche_tui.text import counted, percent
+from niche_tui.common.records import Niche
+from niche_tui.common.text import counted, percent
+from niche_tui.engine.messages import Inspection
 from niche_tui.tui.drawing.canvas import Canvas, Span, wrapped
 from niche_tui.tui.inspector.lists import InspectorPanel
 from niche_tui.tui.program_layout import highlighted, laid_out
@@ -39,8 +39,8 @@ class DetailPanel(InspectorPanel):
     def draw(self, canvas: Canvas) -> None:
         subject, niche, palette = self.subject, self.inspector.niches.niche, canvas.palette
         facts, program = {}, None
-        if self.inspector.on_cases and subject.insight:
-            facts = self._case_facts(subject.insight)
+        if self.inspector.on_cases and subject.inspection:
+            facts = self._case_facts(subject.inspection)
         elif niche:
             facts, program = self._niche_facts(niche), (about := subject.about(niche)) and about.member
         lines: list[list[Span]] = [
@@ -48,7 +48,7 @@ class DetailPanel(InspectorPanel):
             for label, text in facts.items()
             for row, line in enumerate(wrapped(text, canvas.width - LABEL_WIDTH, 200))
         ]
-        if program and subject.scene.outline.individuals != "species":
+        if program and not subject.scene.outline.species:
             lines += [highlighted(line, palette) for line in laid_out(program, canvas.width)]
         self.first = max(0, min(self.first, len(lines) - canvas.height))
         self._hidden = len(lines) - self.first - canvas.height
@@ -59,32 +59,33 @@ class DetailPanel(InspectorPanel):
         subject = self.subject
         size = round(niche.share * subject.scene.frame.population)
         facts = {"niche": f"{niche.label or niche.id}, {counted(size, 'member')}"}
-        if not (about := subject.about(niche)) or not subject.insight:
+        if not (about := subject.about(niche)) or not subject.inspection:
             return facts | {"": subject.lack}
         solved, lanes = subject.solves(about), subject.feed.problem.lanes()
-        facts["raw fitness"] = _against(about.raw_fitness, subject.insight.mean_raw_fitness)
-        facts["shared fitness"] = _against(about.shared_fitness, subject.insight.mean_shared_fitness)
+        facts["raw fitness"] = _against(about.raw_fitness, subject.inspection.mean_raw_fitness)
+        facts["shared fitness"] = _against(about.shared_fitness, subject.inspection.mean_shared_fitness)
         facts["solves"] = f"{solved.sum():,} of {counted(len(solved), 'case')}"
         wrong = {name: int((~solved[cases]).sum()) for name, cases in lanes.items()}
         if missed := [
             f"{count:,} of {name}" if len(lanes[name]) > 1 else name for name, count in wrong.items() if count
         ]:
             facts["misses"] = ", ".join(missed)
-        if about.member and subject.scene.outline.individuals != "species":
-            unit = "node" if subject.scene.outline.individuals == "programs" else "condition"
+        if about.member and not subject.scene.outline.species:
+            unit = subject.scene.outline.size_unit
             facts["smallest member"] = f"{counted(about.size or 0, unit)}; y copies"
         return facts
 
-    def _case_facts(self, insight: Insight) -> dict[str, str]:
+    def _case_facts(self, inspection: Inspection) -> dict[str, str]:
         subject, cases = self.subject, self.inspector.cases
         index = int(cases.order[min(cases.selected, cases.count() - 1)])
         case, scene = subject.feed.problem.case(index), subject.scene
         solvers = [n for n in scene.frame.niches if (about := subject.about(n)) and subject.solves(about)[index]]
-        species = scene.outline.individuals == "species"
+        species = bool(scene.outline.species)
         return {
-            "case": f"{index + 1:,} of {len(insight.cover):,}",
+            "case": f"{index + 1:,} of {len(inspection.cover):,}",
             **({"resource": case.inputs} if species else {"inputs": case.inputs, "expected answer": case.answer}),
-            "cover": f"{percent(insight.cover[index])}, and {percent(insight.equilibrium_cover[index])} at equilibrium",
+            "cover": f"{percent(inspection.cover[index])}, "
+            f"and {percent(inspection.equilibrium_cover[index])} at equilibrium",
             "group": ", ".join(name for name, members in subject.feed.problem.lanes().items() if index in members),
             "solved by": ", ".join(map(scene.niche_name, solvers)) or "none of the listed niches",
         }

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from niche_tui.arrays import Ints
-from niche_tui.records import Niche
-from niche_tui.text import percent
+from niche_tui.common.arrays import Ints
+from niche_tui.common.records import Niche
+from niche_tui.common.text import percent
 from niche_tui.tui.drawing.canvas import Canvas, Span
 from niche_tui.tui.inspector.subject import Subject
 from niche_tui.tui.list_panel import ListPanel
@@ -57,14 +57,14 @@ class CaseList(InspectorPanel, ListPanel):
 
     @property
     def order(self) -> Ints:
-        cover = self.subject.insight.cover if self.subject.insight else []
+        cover = self.subject.inspection.cover if self.subject.inspection else []
         return np.argsort(cover, kind="stable") if self.by_cover else np.arange(len(cover))
 
     def legend(self) -> list[list[Span]]:
         return [[("least cover first" if self.by_cover else "cover", self.niche_app.look.palette.muted)]]
 
     def count(self) -> int:
-        return len(self.subject.insight.cover) if self.subject.insight else 0
+        return len(self.subject.inspection.cover) if self.subject.inspection else 0
 
     def when_empty(self) -> str:
         return self.subject.lack
@@ -83,4 +83,6 @@ class CaseList(InspectorPanel, ListPanel):
             inputs = re.sub(r"[^\s=]+=", "", inputs)
             inputs = inputs.replace(" ", "") if re.fullmatch(r"[01]( [01])*", inputs) else inputs
         row.write(2, 0, inputs, palette.text, row.width - 9)
-        row.write_right(row.width, 0, percent(subject.insight.cover[case]) if subject.insight else "", palette.muted)
+        row.write_right(
+            row.width, 0, percent(subject.inspection.cover[case]) if subject.inspection else "", palette.muted
+        )

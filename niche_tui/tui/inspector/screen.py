@@ -6,11 +6,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from niche_tui.messages import Inspect, Report, Stop
-from niche_tui.sources.feeds import Feed
+from niche_tui.engine.messages import Inspect, Report, Stop
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.drawing.canvas import Ink
+from niche_tui.tui.feeds import Feed
 from niche_tui.tui.inspector.charts import BloatPanel, SharePanel
 from niche_tui.tui.inspector.detail import DetailPanel
 from niche_tui.tui.inspector.lists import CaseList, NicheList
@@ -38,7 +38,7 @@ class InspectorScreen(BaseScreen):
         self.niches, self.cases, self._detail = NicheList(), CaseList(), DetailPanel()
         self.on_cases = False  # which list was selected last
         self._ticket = 0
-        self.add_class(f"-{self.subject.scene.outline.individuals}")
+        self.set_class(self.subject.scene.outline.has_rules, "-rules")
 
     def panels(self) -> ComposeResult:
         with Horizontal(classes="row"):
@@ -85,12 +85,12 @@ class InspectorScreen(BaseScreen):
         """The monitor below keeps polling the engine, and so delivers the answer."""
         self._drop_question()
         subject = self.subject
-        if not subject.scene.outline.tunable:
+        if subject.scene.outline.outside:
             subject.lack = "An outside program's session does not store this."
             return
 
         def answered(report: Report) -> None:
-            subject.insight, subject.lack = report.insight, report.error or ""
+            subject.inspection, subject.lack = report.inspection, report.error or ""
             self.redraw()
 
         self._ticket = self.niche_app.engine.ask(

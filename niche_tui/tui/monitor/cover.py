@@ -3,7 +3,7 @@
 from rich.cells import cell_len
 from textual.geometry import Region
 
-from niche_tui.text import percent
+from niche_tui.common.text import percent
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.drawing.plot import Plot
 from niche_tui.tui.time_panel import TimePanel
@@ -21,7 +21,7 @@ class CoverPanel(TimePanel):
     @property
     def _stretched(self) -> bool:
         """Each rule covers few cases by design, so their covers are small and would be flat on a straight scale."""
-        return self.scene.outline.individuals == "rules"
+        return self.scene.outline.has_rules
 
     def legend(self) -> list[list[Span]]:
         hidden = len(self.scene.outline.groups) - (self.size.height - 2)

@@ -4,7 +4,7 @@ import re
 
 from textual.geometry import Region
 
-from niche_tui.text import counted, percent, recall_text
+from niche_tui.common.text import counted, percent, recall_text
 from niche_tui.tui.drawing.canvas import Canvas, Ink, wrapped
 from niche_tui.tui.drawing.chart import as_percent
 from niche_tui.tui.drawing.plot import Plot
@@ -26,10 +26,10 @@ class ErrorPanel(TimePanel):
     def draw_scene(self, canvas: Canvas) -> None:
         scene, palette = self.scene, canvas.palette
         lines = {
-            "team" if scene.outline.individuals == "species" else "best": ("best_error", palette.good),
+            "team" if scene.outline.species else "best": ("best_error", palette.good),
             "mean": ("mean_error", palette.series[3]),
         }
-        has_answer, rules = bool(scene.timeline.tally.champions), scene.outline.individuals == "rules"
+        has_answer, rules = bool(scene.timeline.tally.champions), scene.outline.has_rules
         if canvas.height >= 18:
             top = min(1.0, round_top(scene.samples["best_error"], scene.samples["mean_error"], floor=0.1))
             used = (canvas.height * 2 // 5 if rules else canvas.height * 3 // 5) if has_answer else canvas.height - 3
@@ -60,14 +60,14 @@ class ErrorPanel(TimePanel):
 
     def _draw_answer(self, canvas: Canvas, y: int) -> None:
         scene, palette = self.scene, canvas.palette
-        if scene.outline.individuals == "species":
+        if scene.outline.species:
             canvas.write_wrapped(
                 y, f"{scene.frame.niche_count} of {len(scene.outline.species)} species survive.", palette.muted
             )
         if not (found := scene.timeline.champion_at(scene.cursor)):
             return
         generation, champion = found
-        rules = scene.outline.individuals == "rules"
+        rules = scene.outline.has_rules
         facts = [f"best so far {percent(champion.error)}"]
         if accuracy := champion.accuracy:
             rows, share = ("training", accuracy.training) if accuracy.test is None else ("held-out", accuracy.test)
@@ -77,7 +77,7 @@ class ErrorPanel(TimePanel):
         needed = len(facts)
         facts += [
             f"gen {generation:,}",
-            *[counted(champion.size, "condition" if rules else "node")] * (champion.size > 0),
+            *[counted(champion.size, scene.outline.size_unit)] * (champion.size > 0),
         ]
         while len(facts) > needed and len(" · ".join(facts)) > canvas.width:
             facts.pop()

@@ -1,13 +1,12 @@
 """The monitor's head line."""
 
-from msgspec.structs import replace
-
-from niche_tui.records import Values
-from niche_tui.session.tally import outcome
-from niche_tui.text import counted, percent
+from niche_tui.charts.look import Look
+from niche_tui.common.records import Values
+from niche_tui.common.text import counted, percent
+from niche_tui.sessions.tally import progress_text
+from niche_tui.treatments import TREATMENTS
 from niche_tui.tui.bars import Fact
 from niche_tui.tui.drawing.canvas import Ink, Span, shorten
-from niche_tui.tui.drawing.look import Look
 from niche_tui.tui.scene import Scene
 
 
@@ -24,7 +23,7 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, look: Look) -
     facts.append(
         Fact(
             [
-                ("uncovered " if scene.outline.individuals == "species" else "best ", palette.muted),
+                ("uncovered " if scene.outline.species else "best ", palette.muted),
                 (percent(frame.best_error), palette.text),
             ],
             4,
@@ -35,10 +34,11 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, look: Look) -
         facts.append(Fact([(f"{frame.invalid:,} invalid", palette.bad)], 1))
     facts.append(Fact([outcome_so_far(scene, look)]))
     settings = timeline.settings_at(scene.cursor)
-    if scene.outline.tunable:
+    if not scene.outline.outside:
         scheme = f"tournaments of {settings.get('tournament_size')}"
         scheme = scheme if settings.get("selection") == "tournament" else "proportionate"
-        scheme = "" if treatment == "lexicase" else f", {scheme}"
+        drawn = treatment in TREATMENTS and "selection" in TREATMENTS[treatment].used_settings(timeline.settings)
+        scheme = f", {scheme}" if drawn else ""
         facts.append(Fact([(f"population {frame.population:,}{scheme}", palette.muted)], 6))
     if parent := timeline.header.parent:
         facts.append(Fact([(f"branched at {parent.generation:,}", palette.muted)], 5))
@@ -48,12 +48,15 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, look: Look) -
 def outcome_so_far(scene: Scene, look: Look) -> Span:
     """Fitted and solved, or for species the extinctions, as of the cursor."""
     palette = look.palette
-    passed = [milestone for milestone in scene.timeline.tally.milestones if milestone.generation <= scene.cursor]
-    if scene.outline.individuals != "species":
-        reached = {milestone.kind: milestone.generation for milestone in passed}
-        ink = Ink(palette.good, bold=True) if "solved" in reached else Ink(palette.text if reached else palette.muted)
-        so_far = replace(scene.timeline.summary(), fitted_at=reached.get("fitted"), solved_at=reached.get("solved"))
-        return outcome(so_far), ink
+    outcome = scene.timeline.tally.outcome.as_of(scene.cursor)
+    passed = outcome.milestones
+    if not scene.outline.species:
+        ink = (
+            Ink(palette.text if passed else palette.muted)
+            if outcome.solved_at is None
+            else Ink(palette.good, bold=True)
+        )
+        return progress_text(outcome.fitted_at, outcome.solved_at), ink
     if not passed:
         return "no species extinct", palette.muted
     others = scene.timeline[0].niche_count - scene.frame.niche_count - 1

@@ -3,8 +3,8 @@
 import numpy as np
 from rich.cells import cell_len
 
-from niche_tui.arrays import Floats
-from niche_tui.text import percent
+from niche_tui.common.arrays import Floats
+from niche_tui.common.text import percent
 from niche_tui.tui.drawing.canvas import Canvas, Span, shorten
 from niche_tui.tui.drawing.chart import Chart, EdgeLabel, as_percent
 from niche_tui.tui.drawing.scales import round_top
@@ -29,14 +29,14 @@ class NichesPanel(TimePanel):
         scene, muted = self.scene, self.niche_app.look.palette.muted
         if not len(scene.timeline):
             return []
-        items = ["╌╌ equilibrium"] if scene.outline.individuals != "programs" else ["the 8 largest, by rank"]
+        items = ["╌╌ equilibrium"] if scene.outline.offers.lasting_niches else ["the 8 largest, by rank"]
         items += ["··· expected"] * (not np.isnan(scene.samples["expected"]).all())
         items += ["band ±2 sd"] * (not np.isnan(scene.samples["sd"]).all())
         items += [f"grey: parent, {scene.parent.frame.treatment}"] if scene.parent else []
         return [[(item, muted)] for item in items]
 
     def draw_scene(self, canvas: Canvas) -> None:
-        by_rank = self.scene.outline.individuals == "programs"
+        by_rank = not self.scene.outline.offers.lasting_niches
         self.mark_time(self._stack(canvas) if by_rank else self._lines(canvas), labelled=True)
 
     def _stack(self, canvas: Canvas) -> Chart:
@@ -62,7 +62,7 @@ class NichesPanel(TimePanel):
         top = min(1.0, round_top(*shares.values(), levels, *(y for _, y in traces), floor=0.1))
         names = {niche.id: scene.niche_name(niche) for niche in niches}
         if any(cell_len(name) > canvas.width // 4 for name in names.values()):
-            rules = scene.outline.individuals == "rules"  # whose names in Now bear the same symbols
+            rules = scene.outline.has_rules  # whose names in Now bear the same symbols
             names = {
                 n: look.symbol(styles[n]) if rules else shorten(text, canvas.width // 4) for n, text in names.items()
             }

@@ -2,10 +2,13 @@
 
 from itertools import chain
 
+import msgspec
 from rich.cells import cell_len
 
-from niche_tui.records import Frame, Niche
-from niche_tui.text import percent, power_of_ten
+from niche_tui.common.records import Frame, Niche
+from niche_tui.common.text import percent, power_of_ten
+from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.treatment import treatment_of
 from niche_tui.tui.drawing.canvas import Canvas, Span, wrapped
 from niche_tui.tui.time_panel import TimePanel
 
@@ -31,18 +34,17 @@ class NowPanel(TimePanel):
         scene, frame, palette = self.scene, self.scene.frame, canvas.palette
         notes = self._notes(canvas, canvas.height - min(len(frame.niches), 8) - 2)
         rows = canvas.height - len(notes) - bool(notes)
-        kind = scene.outline.individuals
         longest = max((cell_len(scene.niche_name(niche)) for niche in frame.niches), default=0)
         own_line = longest > canvas.width // 2  # a long name stands above its bar
         pitch = 2 if own_line or rows >= min(19, 2 * len(frame.niches) + 1) else 1
-        pitch = 3 if kind == "species" and rows >= 3 * len(frame.niches) else pitch
+        pitch = 3 if scene.outline.species and rows >= 3 * len(frame.niches) else pitch
         places = (rows - own_line + pitch - 1) // pitch
         everyone = frame.niche_count <= sum(niche.share > 0 for niche in frame.niches) and len(frame.niches) <= places
         niches = frame.niches if everyone else _most_telling(frame, (rows - 1) // pitch)
         scale = max((max(niche.share, niche.equilibrium) for niche in frame.niches), default=1) or 1
-        if kind == "species":  # a steady order and scale, so that bars can be seen to move
+        if scene.outline.species:  # a steady order and scale, so that bars can be seen to move
             niches, scale = sorted(niches, key=scene.niche_name), 1 if len(frame.niches) <= 2 or scale > 0.6 else 0.6
-        elif kind == "rules":  # equals would swap places at every generation
+        elif scene.outline.offers.lasting_niches:  # equals would swap places at every generation
             niches = sorted(niches, key=lambda niche: (-round(niche.share * 4 / scale), scene.niche_name(niche)))
         for y, niche in zip(range(0, rows, pitch), niches, strict=False):
             colour, left = self._draw_name(canvas, y, niche)
@@ -65,11 +67,11 @@ class NowPanel(TimePanel):
         """Returns the niche's colour, and the column where its name starts. Only what has a line has a symbol."""
         scene, look = self.scene, canvas.look
         style, x = scene.niche_styles(look).get(niche.id, 0), 0
-        if scene.outline.individuals == "programs":
+        if not scene.outline.offers.lasting_niches:
             canvas.write(0, y, scene.niche_name(niche), look.palette.text)
             return look.rank(style), 0
         colour = look.series(style) if niche in scene.followed else look.palette.muted
-        if scene.outline.individuals == "rules" or not look.colour:
+        if scene.outline.has_rules or not look.colour:
             x = canvas.write(0, y, f"{look.symbol(style) if niche in scene.followed else ' '} ", colour)
         canvas.write(x, y, scene.niche_name(niche), colour)
         return colour, x
@@ -94,9 +96,10 @@ class NowPanel(TimePanel):
             notes.append((f"A niche is expected to be lost after {time} generations.", palette.text))
             spread = "They only drift." if model.sd is None else f"Two sd: ±{percent(2 * model.sd)}."
             notes.append((spread, palette.text))
-        settings = scene.timeline.settings_at(scene.cursor)
-        if frame.treatment == "ramped" and None not in (settings.get("ramp_start"), settings.get("ramp_end")):
-            notes.append((f"Shared until {settings['ramp_start']:g}, raw from {settings['ramp_end']:g}.", palette.text))
+        if not scene.outline.outside and frame.treatment in TREATMENTS:
+            settings = msgspec.convert(scene.timeline.settings_at(scene.cursor), type(scene.timeline.settings))
+            if note := treatment_of(settings, frame.treatment).note():
+                notes.append((note, palette.text))
         if canvas.height > 16:
             notes.append((scene.outline.description, palette.muted))
         lines: list[Span] = []

@@ -7,17 +7,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from niche_tui.errors import Failure
-from niche_tui.messages import Order, Start, Step, Warm
-from niche_tui.records import Values
-from niche_tui.selection import TREATMENTS
-from niche_tui.session.resuming import branch_order
-from niche_tui.sources.engine_link import LiveFeed
-from niche_tui.sources.feeds import Feed
-from niche_tui.text import plain
+from niche_tui.common.errors import Failure
+from niche_tui.common.records import Values
+from niche_tui.common.text import plain
+from niche_tui.engine.messages import Order, Start, Step, Warm
+from niche_tui.engine.resuming import order_from_key
+from niche_tui.treatments import TREATMENTS
 from niche_tui.tui import scrubber
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.drawing.canvas import Ink
+from niche_tui.tui.engine_link import LiveFeed
+from niche_tui.tui.feeds import Feed
 from niche_tui.tui.monitor.cover import CoverPanel
 from niche_tui.tui.monitor.error import ErrorPanel
 from niche_tui.tui.monitor.facts import run_facts
@@ -38,7 +38,7 @@ class MonitorScreen(TimedScreen):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012 - Textual declares it per instance
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
-            Binding(str(n), f"switch('{name}')", f"Switch to {name}. {TREATMENTS[name]}")
+            Binding(str(n), f"switch('{name}')", f"Switch to {name}. {TREATMENTS[name].SUMMARY}")
             for n, name in enumerate(TREATMENTS, 1)
         ),
         Binding("s", "settings", "Change settings from the next generation on"),
@@ -58,7 +58,7 @@ class MonitorScreen(TimedScreen):
         self._parents: list[Playhead] = []  # where each branch was made, to go back to
         self._pending: Values = {}
         self._reported: Failure | None = None
-        self.add_class(f"-{feed.timeline.header.outline.individuals}")
+        self.set_class(feed.timeline.header.outline.has_rules, "-rules")
 
     @property
     def feed(self) -> Feed:
@@ -73,12 +73,16 @@ class MonitorScreen(TimedScreen):
 
     def guides(self) -> dict[str, str]:
         outline = self.feed.timeline.header.outline
-        return {plain(outline.name): plain(outline.description)} | super().guides() | {"Timeline": scrubber.GUIDE}
+        return (
+            {plain(outline.name): plain(f"{outline.description} {outline.reading}".strip())}
+            | super().guides()
+            | {"Timeline": scrubber.GUIDE}
+        )
 
     def on_mount(self) -> None:
-        if "table" in (header := self.feed.timeline.header).problem:  # what was read must never pass unseen
-            self.niche_app.tell(header.outline.description, seconds=6)
-        if not isinstance(self.feed, LiveFeed) and self.feed.timeline.header.outline.tunable:
+        if reading := self.feed.timeline.header.outline.reading:  # it must never pass unseen
+            self.niche_app.tell(reading, seconds=6)
+        if not isinstance(self.feed, LiveFeed) and not self.feed.timeline.header.outline.outside:
             self.set_timer(0.5, lambda: self.niche_app.engine.send(Warm(self.feed.timeline.header)))
 
     def on_screen_resume(self) -> None:
@@ -132,7 +136,7 @@ class MonitorScreen(TimedScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         timeline = self.feed.timeline
-        ours = bool(timeline.header.outline.tunable and len(timeline))
+        ours = not timeline.header.outline.outside and len(timeline) > 0
         allowed = {
             "switch": self.feed.steerable,
             "settings": self.feed.steerable and ours,
@@ -174,7 +178,7 @@ class MonitorScreen(TimedScreen):
         self._steer({"treatment": treatment})
 
     def action_settings(self) -> None:
-        from niche_tui.spec.settings import settle
+        from niche_tui.problems.settings import settle
         from niche_tui.tui.dialogs.form import Form
 
         def accept(typed: dict[str, str]) -> None:
@@ -191,11 +195,11 @@ class MonitorScreen(TimedScreen):
 
         timeline, at = self.feed.timeline, self.playhead.cursor
         self.app.push_screen(
-            BranchDialog(at, timeline[at].treatment, lambda name: self._open(branch_order(timeline, at, name)))
+            BranchDialog(at, timeline[at].treatment, lambda name: self._open(order_from_key(timeline, at, name)))
         )
 
     def action_extend(self) -> None:
-        self._open(branch_order(self.feed.timeline, self.playhead.head, None))
+        self._open(order_from_key(self.feed.timeline, self.playhead.head, None))
 
     def action_restart(self, reseed: bool) -> None:
         header = self.feed.timeline.header
@@ -207,7 +211,7 @@ class MonitorScreen(TimedScreen):
         from niche_tui.tui.race import RaceScreen
 
         timeline, at, engine = self.feed.timeline, self.playhead.cursor, self.niche_app.engine
-        feeds: list[Feed] = [engine.open(branch_order(timeline, at, name), timeline) for name in TREATMENTS]
+        feeds: list[Feed] = [engine.open(order_from_key(timeline, at, name), timeline) for name in TREATMENTS]
         self.app.push_screen(RaceScreen(feeds, self.playhead.speed))
 
     def action_inspect(self) -> None:

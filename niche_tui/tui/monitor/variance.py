@@ -3,7 +3,7 @@
 import numpy as np
 from textual.geometry import Region
 
-from niche_tui.arrays import Floats
+from niche_tui.common.arrays import Floats
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.drawing.chart import Chart, EdgeLabel
 from niche_tui.tui.drawing.scales import round_top

@@ -1,1 +1,0 @@
-"""From a hits matrix to a frame."""

@@ -1,0 +1,1 @@
+"""`run`, `compare` and `load`, which users' Python and the commands both call."""

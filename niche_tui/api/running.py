@@ -1,0 +1,161 @@
+"""One run, from Python."""
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from niche_tui.api.arguments import Output
+from niche_tui.api.orders import branch_order, order_for
+from niche_tui.api.result import Result
+from niche_tui.charts import session as session_charts
+from niche_tui.charts.graphs import Graph
+from niche_tui.common.errors import InputError, StoppedEarly
+from niche_tui.common.progress import Progress
+from niche_tui.common.records import Champion, Header, Summary
+from niche_tui.common.text import percent
+from niche_tui.engine.checkpoints import Checkpoints
+from niche_tui.engine.opening import branch, start
+from niche_tui.engine.run import Run
+from niche_tui.export import tidy
+from niche_tui.problems.files import problem_from
+from niche_tui.problems.problem import Predictions
+from niche_tui.sessions.journal import Journal
+from niche_tui.sessions.paths import check_output
+from niche_tui.sessions.reading import read_session
+from niche_tui.sessions.tally import outcome, summary_record
+from niche_tui.sessions.timeline import MemoryJournal, Timeline
+
+
+def run(
+    problem: Any = "mux11",
+    *,
+    switches: Mapping[int, str] | None = None,
+    output: Output = None,
+    progress: bool | None = None,
+    stop: threading.Event | None = None,
+    **settings: Any,
+) -> "RunResult":
+    """Evolve a bundled problem, a problem file, a table or a pandas DataFrame.
+
+    `settings` are those of a run, such as `treatment`, `population`, `generations` and `seed`, and those that describe
+    a table, such as `target`. `switches` gives the treatment to take from each generation on. A file is written only
+    with `output`. Setting `stop` ends the run early.
+    """
+    order = order_for(problem, switches, output, settings)
+    return _carry_out(start(order, None if output else Checkpoints()), progress, stop)
+
+
+class RunResult(Result):
+    """A run that has ended, or a session as it stood when it was loaded."""
+
+    def __init__(self, header: Header, ending: Summary, path: Path | None, checkpoints: Checkpoints) -> None:
+        self.header, self.ending, self.path = header, ending, path
+        self._location = path.absolute() if path else Path()  # the caller's working folder may change
+        self._checkpoints = checkpoints
+
+    @classmethod
+    def of(cls, timeline: Timeline, checkpoints: Checkpoints | None = None) -> "RunResult":
+        result = cls(timeline.header, timeline.summary(), timeline.path, checkpoints or Checkpoints())
+        result.timeline = timeline
+        return result
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """A run that was written to a file is read back only if its frames are needed."""
+        return read_session(self._location)
+
+    def __repr__(self) -> str:
+        ending = self.ending
+        return f"<run of {self.header.outline.name}, {ending.status} at {ending.generations:,}: {outcome(ending)}>"
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return summary_record(self.ending, self.path)
+
+    @property
+    def rules(self) -> list[dict[str, Any]]:
+        """The best rule set. The first rule whose conditions all hold decides a row, and the last has none."""
+        rules = self._champion().rules
+        if not rules:
+            raise InputError(f"{self.timeline.name} holds no rules as data. Run its table again to get them.")
+        as_dict = msgspec.structs.asdict
+        return [as_dict(rule) | {"conditions": list(map(as_dict, rule.conditions))} for rule in rules]
+
+    def predict(self, table: Any) -> list[Any]:
+        """The best answer's prediction for each row of a table's file or a DataFrame, by the columns' names."""
+        return self.predictions(table).values
+
+    def predictions(self, table: Any) -> Predictions:
+        """As `predict`, with the rows as they were typed."""
+        if self.header.outline.outside:
+            raise InputError(f"{self.timeline.name} was recorded by an outside program, so it has nothing to apply.")
+        return problem_from(self.header.problem).predict(self._champion(), table)
+
+    def branch(
+        self,
+        at: int | None = None,
+        treatment: str | None = None,
+        *,
+        generations: int | None = None,
+        output: Output = None,
+        progress: bool | None = None,
+        stop: threading.Event | None = None,
+    ) -> "RunResult":
+        """A new run that shares this one's past up to generation `at`, by default its last.
+
+        `generations` is the new total. The other arguments are as for `run`.
+        """
+        order = branch_order(self.timeline, at, treatment, generations, output)
+        opening = branch(self.timeline, order, self._checkpoints)
+        with Progress("Rebuilding", order.at or 0, progress) as bar:
+            try:
+                while not (stop and stop.is_set()):
+                    bar.reach(next(opening))
+                raise StoppedEarly("Stopped before the first new generation, so nothing was saved.")
+            except StopIteration as opened:
+                new: Run = opened.value
+        return _carry_out(new, progress, stop)
+
+    def save(self, output: str | os.PathLike[str]) -> Path:
+        """Write it as a session, which the screen can replay. No file is overwritten."""
+        check_output(Path(output))
+        journal = Journal(Path(output), self.header, exact_name=True)
+        self.timeline.copy_to(journal)
+        journal.finish("stopped" if self.ending.status == "running" else self.ending.status)
+        self.path = self.timeline.path = journal.path
+        return journal.path
+
+    def _champion(self) -> Champion:
+        return self.timeline.tally.champion or Champion("", 1)
+
+    def _tables(self) -> dict[str, tidy.Rows]:
+        if not len(self.timeline):
+            raise InputError(f"{self.timeline.name} holds no results yet.")
+        return tidy.of_session(self.timeline)
+
+    def _figure(self) -> tuple[str, Sequence[Graph]]:
+        return session_charts.title(self.timeline), session_charts.graphs(self.timeline)
+
+
+def _carry_out(run: Run, progress: bool | None, stop: threading.Event | None) -> RunResult:
+    journal, name = run.journal, run.journal.header.outline.name
+    try:
+        with Progress(name, run.evolution.settings.generations, progress) as bar:
+            while True:
+                frame = run.advance()
+                if run.done or (stop and stop.is_set()):
+                    break
+                if not bar.disable:
+                    bar.reach(frame.generation, f"{name} · {frame.treatment} · best error {percent(frame.best_error)}")
+    except KeyboardInterrupt:
+        run.finish()
+        raise
+    ending = run.finish()
+    if isinstance(journal, MemoryJournal):
+        return RunResult.of(journal.timeline, run.checkpoints)
+    return RunResult(journal.header, ending, journal.path, Checkpoints())

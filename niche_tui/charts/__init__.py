@@ -1,0 +1,1 @@
+"""Charts as data. The screen and exported figures both draw these."""

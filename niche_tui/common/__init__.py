@@ -1,0 +1,1 @@
+"""What every other folder uses: errors, text, array types and the compiler."""

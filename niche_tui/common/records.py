@@ -1,0 +1,229 @@
+"""Everything that a session stores. These types are the file format: add fields, with defaults, at the end only."""
+
+from typing import Annotated, Any, Literal, cast
+
+from msgspec import Meta, Raw, Struct, inspect
+
+FORMAT = 2
+MAX_POPULATION = 1_000_000
+MAX_GENERATIONS = 1_000_000
+MAX_NICHES = 12
+MAX_GROUPS = 16
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Amount = Annotated[float, Meta(ge=0, le=1e12)]
+Generation = Annotated[int, Meta(ge=0, le=MAX_GENERATIONS)]
+Values = dict[str, bool | int | float | str | None]
+Relation = Literal["=", "!=", "<", "<=", ">", ">="]
+Status = Literal["finished", "stopped", "running", "interrupted", "failed"]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """The settings that every kind of problem takes. Each kind adds its own, and so does each treatment."""
+
+    treatment: str = "shared"
+    population: Annotated[int, Meta(ge=2, le=MAX_POPULATION)] = 500
+    generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] = 100
+    seed: Count | None = None
+    selection: Literal["proportionate", "tournament"] = "proportionate"
+    tournament_size: Annotated[int, Meta(ge=1, le=1000)] = 5
+    # Generations a second on screen. It has no effect on the frames.
+    speed: Annotated[float, Meta(ge=0.01, le=1e6)] = 10.0
+
+
+class Niche(Struct, omit_defaults=True, gc=False):
+    """Individuals that get exactly the same cases right, or one species."""
+
+    id: str
+    share: Share
+    equilibrium: Share
+    expected: Share | None = None  # on the treatment's expected path from the last change
+    label: str | None = None
+
+
+class Condition(Struct, frozen=True, array_like=True):
+    column: str
+    relation: Relation
+    value: float | str  # a number, a category, or a date in ISO form
+
+
+class Rule(Struct, array_like=True):
+    """One of a list, in which the first whose conditions all hold decides a row's class. The last has none."""
+
+    conditions: list[Condition]
+    outcome: str
+    covers: Count = 0  # the training rows that it decides
+    right: Count = 0  # how many of those are of its class
+
+
+class Accuracy(Struct, kw_only=True, omit_defaults=True):
+    """How well a list of rules does. `baseline` and `recall` are on the held-out rows, or else the training rows."""
+
+    training: Share
+    commonest: str  # the largest class in training
+    baseline: Share  # the accuracy of always answering that
+    recall: dict[str, Share | None]  # by class, the share of its rows that get it; null if it has none there
+    test: Share | None = None
+    test_rows: Count = 0
+    repeated_rows: Count = 0  # held-out rows that also occur in training
+    unseen: Share | None = None  # the accuracy on the other held-out rows
+
+
+class Champion(Struct, omit_defaults=True):
+    """The best answer up to its generation."""
+
+    text: str
+    error: Share
+    size: Count = 0
+    check_error: Share | None = None
+    rules: list[Rule] = []  # what `text` prints, when that is a rule set
+    accuracy: Accuracy | None = None
+
+
+class TwoNiches(Struct, omit_defaults=True):
+    """What Horn and Goldberg's model predicts for two species under `shared` with proportionate selection."""
+
+    sd: Amount | None
+    log10_extinction_time: Amount
+    exact: bool
+
+
+class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
+    """One generation's population, and the treatment that selects from it."""
+
+    generation: Generation
+    treatment: str
+    population: Count
+    best_error: Share
+    mean_error: Share
+    cover_variance: Share
+    equilibrium_cover_variance: Share
+    niches: Annotated[list[Niche], Meta(max_length=MAX_NICHES)]  # the largest, observed or at equilibrium
+    niche_count: Count
+    effective_niches: Amount
+    lost_cases: Count
+    cover: Annotated[list[Share | None], Meta(max_length=MAX_GROUPS)]  # by group of cases; null if not measured
+    equilibrium_cover: Annotated[list[Share | None], Meta(max_length=MAX_GROUPS)]
+    unique: bool = True  # false when other equilibrium shares give the same cover
+    predicted: bool = False  # true when the equilibrium is a prediction, not just a reference
+    fitted: bool = False
+    solved: bool = False
+    champion: Champion | None = None  # only when this generation beats all earlier ones
+    mean_size: Amount | None = None
+    mean_depth: Amount | None = None
+    extinct: list[str] = []  # the species that died out in this generation
+    two_niches: TwoNiches | None = None
+    digest: Count | None = None  # of the population and of this frame, checked before a resume
+    invalid: Count = 0  # individuals that could not be evaluated
+
+
+def _is_figure(form: inspect.Type) -> bool:
+    first = form.types[0] if isinstance(form, inspect.UnionType) else form
+    return isinstance(first, inspect.IntType | inspect.FloatType | inspect.BoolType)
+
+
+FIGURES = [
+    field.name
+    for field in cast(inspect.StructType, inspect.type_info(Frame)).fields
+    if _is_figure(field.type) and field.name != "digest"
+]
+"""The fields of a frame that are one number each, which charts follow and tables list."""
+
+
+class Event(Struct, omit_defaults=True, frozen=True):
+    """A change of the rules, in force from the selection of parents in its generation."""
+
+    generation: Generation
+    treatment: str | None = None
+    settings: Values = {}
+
+    def changes(self) -> Values:
+        return self.settings | ({"treatment": self.treatment} if self.treatment else {})
+
+
+class Offers(Struct, omit_defaults=True, frozen=True, kw_only=True):
+    """What a problem has. Treatments and panels ask for these, and never for the name of its kind."""
+
+    cases: bool = True  # a result for each of several cases
+    variation: bool = True  # children can differ from their parents
+    lasting_niches: bool = False  # a niche has a name that means something, and keeps it for many generations
+    team: bool = False  # the answer is the whole population's, and each individual covers only a part
+    held_out: bool = False  # its best answer is scored on rows that were held out
+
+
+class Outline(Struct, omit_defaults=True, frozen=True):
+    """All that the screen needs to know of a problem."""
+
+    name: str
+    kind: str
+    individuals: str  # the word for them, such as "programs"
+    cases: Count
+    groups: Annotated[list[str], Meta(max_length=MAX_GROUPS)]
+    description: str = ""
+    species: list[str] = []  # their names, if they are fixed
+    tunable: list[str] = []  # settings that can change in mid-run
+    offers: Offers = Offers()
+    outside: bool = False  # another program ran it, so ours cannot steer, continue or rebuild it
+    size_unit: str = ""  # what an individual's size counts, such as "node"
+    reading: str = ""  # how the user's table was read
+
+    @property
+    def has_rules(self) -> bool:
+        """Whether the answer is a list of individuals, each for a part of the cases."""
+        return self.offers.team and self.offers.variation
+
+
+class Parent(Struct, frozen=True):
+    """The session that this one branched from."""
+
+    session: str
+    generation: Generation
+
+
+class Header(Struct, omit_defaults=True, kw_only=True, frozen=True):
+    format: int
+    outline: Outline
+    settings: Values  # as at generation 0
+    parent: Parent | None = None
+    problem: dict[str, Any]  # a problem file's contents, with any data that it refers to
+
+
+class Summary(Struct, kw_only=True, omit_defaults=True):
+    status: Status
+    seed: Count | None
+    generations: Generation  # the last one reached
+    fitted_at: Generation | None
+    solved_at: Generation | None
+    best_error: Share | None
+    best: str | None
+    check_error: Share | None = None
+    surviving: Count | None = None
+    first_extinction: Generation | None = None
+    rules: list[str] = []  # `best` a line at a time, when it is a rule set
+    test_accuracy: Share | None = None
+    # These are as in `Accuracy`.
+    training_accuracy: Share | None = None
+    baseline_class: str | None = None
+    baseline_accuracy: Share | None = None
+    recall: dict[str, Share | None] = {}
+    test_rows: Count | None = None
+    repeated_test_rows: Count | None = None
+    unseen_accuracy: Share | None = None
+
+
+class Session(Header, kw_only=True, frozen=True):
+    """A finished session's file. Frames stay undecoded until they are needed."""
+
+    frames: list[Raw]
+    events: list[Event]
+    summary: Summary
+
+
+class Line(Struct, omit_defaults=True):
+    """One line of a journal, with exactly one of these fields."""
+
+    header: Header | None = None
+    event: Event | None = None
+    frame: Raw = Raw()
+    summary: Summary | None = None

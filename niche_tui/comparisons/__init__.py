@@ -1,0 +1,1 @@
+"""Many runs of one problem, in groups: planning, running, saving and summing them up."""

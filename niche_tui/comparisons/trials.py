@@ -1,0 +1,89 @@
+"""What a worker does: runs that measure only what a comparison reports."""
+
+import time
+from functools import lru_cache
+
+import msgspec
+import numpy as np
+
+from niche_tui.common.arrays import Floats
+from niche_tui.common.records import Settings, Values
+from niche_tui.comparisons.records import Trial
+from niche_tui.engine.evolution import Evolution
+from niche_tui.measures.outcome import Outcome
+from niche_tui.problems.files import problem_from
+from niche_tui.problems.problem import Problem
+from niche_tui.problems.settings import settle
+
+
+def run_trials(encoded: bytes, values: Values, seeds: range, grid: list[int], full: bool) -> list[Trial]:
+    """`encoded` is the problem, as JSON. The curves are measured at the generations in `grid`."""
+    _load_kernels(encoded, values["treatment"], values["selection"])
+    return [_trial(_problem(encoded), settings, grid, full) for settings in _seeded(encoded, values, seeds)]
+
+
+def trace_species(encoded: bytes, values: Values, seeds: range, species: str) -> Floats:
+    """(runs, generations) one species' share."""
+    runs = []
+    for settings in _seeded(encoded, values, seeds):
+        evolution = Evolution(_problem(encoded), settings)
+        runs.append(evolution.population.shares_of([species]))
+        for _ in range(settings.generations):
+            evolution.step()
+            runs[-1] += evolution.population.shares_of([species])
+    return np.array(runs)
+
+
+def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) -> Trial:
+    began = time.thread_time()  # a cluster's worker may have several threads
+    evolution = Evolution(problem, settings)
+    population = evolution.population
+    outcome, champion = Outcome(), None
+    errors: list[float] = []
+    variances: list[float] = []
+    for generation in range(settings.generations + 1):
+        if generation:
+            evolution.step()
+        verdict = population.judge()
+        outcome.add(generation, verdict)
+        if problem.OFFERS.held_out:
+            champion = population.champion(champion) or champion
+        over = not full and verdict.final
+        if over or generation == grid[len(errors)]:
+            hits = population.hits
+            errors.append(verdict.best_error)
+            variances.append(hits.variance(hits.cover))
+        if over:
+            break
+    accuracy = champion.accuracy if champion and champion.check_error is not None else None
+    return Trial(
+        seed=settings.seed or 0,
+        generations=generation,
+        fitted_at=outcome.fitted_at,
+        solved_at=outcome.solved_at,
+        first_extinction=outcome.first_extinction,
+        surviving=verdict.surviving,
+        test_accuracy=accuracy.test if accuracy else None,
+        baseline_accuracy=accuracy.baseline if accuracy else None,
+        recall=accuracy.recall if accuracy else {},
+        best_error=np.round(errors, 8).tolist(),
+        cover_variance=np.round(variances, 8).tolist(),
+        cpu_seconds=round(time.thread_time() - began, 6),
+    )
+
+
+def _seeded(encoded: bytes, values: Values, seeds: range) -> list[Settings]:
+    settings = settle(_problem(encoded), values)
+    return [msgspec.structs.replace(settings, seed=seed) for seed in seeds]
+
+
+@lru_cache(maxsize=2)
+def _problem(encoded: bytes) -> Problem:
+    return problem_from(msgspec.json.decode(encoded))
+
+
+@lru_cache(maxsize=16)
+def _load_kernels(encoded: bytes, treatment: str, selection: str) -> None:
+    """A tiny run, so that no real one is charged for compiling."""
+    tiny = {"treatment": treatment, "selection": selection, "population": 8, "generations": 4, "seed": 0}
+    _trial(_problem(encoded), settle(_problem(encoded), tiny), [0, 4], full=True)

@@ -1,1 +1,0 @@
-"""Evidence from many runs: comparisons, the papers' results, and exports."""

@@ -1,0 +1,1 @@
+"""Sessions and comparisons as tables and figures."""

@@ -1,0 +1,1 @@
+"""From a population's results to what is said of it: niches, the equilibrium, the outcome."""

@@ -1,0 +1,84 @@
+"""Measuring one generation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+import numpy as np
+
+from niche_tui.common.arrays import Floats, Ints
+from niche_tui.common.records import Champion, Frame, Niche
+from niche_tui.measures.hits import Hits
+from niche_tui.measures.niches import Niches
+from niche_tui.measures.outcome import Verdict
+
+LABEL_BYTES = 44  # so that a frame full of labels stays under 2 KB
+
+
+class Measurable(ABC):
+    """A generation, ours or an outside loop's, as `measure` needs it."""
+
+    hits: Hits  # on the problem's fixed list of cases
+
+    @abstractmethod
+    def judge(self) -> Verdict: ...
+
+    def niches(self) -> Niches:
+        return Niches.of(self.hits)
+
+    def champion(self, holder: Champion | None) -> Champion | None:
+        """This generation's best answer, if it beats the holder."""
+        return None
+
+    def annotate(self, frame: Frame) -> None:  # noqa: B027
+        """Add to a frame what the hits matrix cannot tell."""
+
+
+def measure(
+    subject: Measurable, generation: int, treatment: str, groups: Iterable[Ints], holder: Champion | None
+) -> Frame:
+    """`groups` are the cases of each lane of cover; an empty one is recorded as not measured."""
+    hits, verdict, niches = subject.hits, subject.judge(), subject.niches()
+    rest, shares = niches.equilibrium, niches.shares
+    living = shares[shares > 0]
+    lanes = [_mean_cover(cases, hits.weights, hits.cover, rest.cover) for cases in groups]
+    frame = Frame(
+        generation=generation,
+        treatment=treatment,
+        population=len(hits),
+        best_error=_tidy(verdict.best_error),
+        mean_error=_tidy(float(hits.weights @ (1 - hits.cover))),
+        cover_variance=_tidy(hits.variance(hits.cover)),
+        equilibrium_cover_variance=_tidy(hits.variance(rest.cover)),
+        niches=[Niche(niches.name(n), _tidy(shares[n]), _tidy(rest.shares[n], 8)) for n in niches.listed],
+        niche_count=len(living),
+        effective_niches=round(float(np.exp(-living @ np.log(living))), 6),
+        lost_cases=int(np.count_nonzero((hits.cover == 0) & (hits.weights > 0))),
+        cover=[observed for observed, _ in lanes],
+        equilibrium_cover=[resting for _, resting in lanes],
+        unique=rest.unique,
+        fitted=verdict.fitted,
+        solved=verdict.solved,
+        extinct=list(verdict.extinct),
+        champion=subject.champion(holder),
+    )
+    subject.annotate(frame)
+    return frame
+
+
+def shortened(text: str, most_bytes: int = LABEL_BYTES) -> str:
+    encoded = text.encode(errors="replace")
+    return encoded.decode() if len(encoded) <= most_bytes else encoded[: most_bytes - 3].decode(errors="ignore") + "…"
+
+
+def _mean_cover(cases: Ints, weights: Floats, *covers: Floats) -> list[float | None]:
+    if not len(cases):
+        return [None] * len(covers)
+    within = weights[cases]
+    if not (total := within.sum()):
+        within, total = within + 1, len(cases)
+    return [_tidy(within @ cover[cases] / total, 6) for cover in covers]
+
+
+def _tidy(share: float | np.floating, digits: int = 11) -> float:
+    """Without the last digits, which are rounding noise and would only swell the file."""
+    return min(round(float(share), digits), 1.0)

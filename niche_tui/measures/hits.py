@@ -1,0 +1,179 @@
+"""The hits matrix: which individual gets which case right. A population is judged through nothing else."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from niche_tui.common.arrays import Bools, Floats, Ints, Words, pack, unpack
+from niche_tui.common.compiled import count_bits, kernel, mix
+
+
+class Hits:
+    """A bit-packed (individuals, cases) matrix, not to be changed once made.
+
+    `weights` (cases,) sum to 1, and are equal by default. With `copies` (individuals,), each row stands for that
+    many individuals, whole or not.
+    """
+
+    def __init__(self, rows: Words, cases: int, weights: Floats | None = None, copies: Floats | None = None) -> None:
+        self.rows = rows
+        self.cases = cases
+        self.unequal_weights = weights
+        self.weights = _equal_weights(cases) if weights is None else weights
+        self.copies = copies
+        self.population = len(rows) if copies is None else float(copies.sum())
+
+    @classmethod
+    def of(cls, matrix: Bools, weights: Floats | None = None) -> "Hits":
+        return cls(pack(matrix), matrix.shape[1], None if weights is None else weights / weights.sum())
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def matrix(self, individuals: Ints | slice = slice(None)) -> Bools:
+        return unpack(self.rows[individuals], self.cases)
+
+    def of_individuals(self, individuals: Ints | slice, copies: Floats | None = None) -> "Hits":
+        return Hits(self.rows[individuals], self.cases, self.unequal_weights, copies)
+
+    def followed_by(self, others: "Hits") -> "Hits":
+        return Hits(np.concatenate([self.rows, others.rows]), self.cases, self.unequal_weights)
+
+    def on_cases(self, cases: Ints) -> "Hits":
+        rows = np.empty((len(self), -(-len(cases) // 64)), np.uint64)
+        _gather(self.rows, cases, rows)
+        weights = None if self.unequal_weights is None else self.weights[cases] / self.weights[cases].sum()
+        return Hits(rows, len(cases), weights, self.copies)
+
+    @cached_property
+    def cover(self) -> Floats:
+        """(cases,) the share of the population that gets each case right."""
+        if self.copies is not None:
+            # Not a matrix product: BLAS sums in an order that depends on the processor.
+            return np.asarray((self.matrix() * self.copies[:, None]).sum(axis=0) / self.population)
+        words = self.rows.shape[1]
+        counts = np.zeros(words * 64)
+        _count_columns(self.rows, np.zeros((8, words), np.uint64), counts)
+        return counts[: self.cases] / self.population
+
+    @cached_property
+    def misses(self) -> Ints:
+        """(individuals,) how many cases each gets wrong."""
+        misses = np.empty(len(self), np.int64)
+        _count_misses(self.rows, self.cases, misses)
+        return misses
+
+    @cached_property
+    def errors(self) -> Floats:
+        """(individuals,) the weighted share of cases that each gets wrong."""
+        if self.unequal_weights is None:
+            return self.misses / self.cases
+        return Hits(~self.rows, self.cases).earn(self.weights)
+
+    def earn(self, pay: Floats) -> Floats:
+        """(individuals,) the sum of `pay` (cases,) over the cases that each gets right."""
+        earned = np.zeros(len(self))
+        _earn(self.rows, pay, np.zeros((8, 256)), earned)
+        return earned
+
+    def variance(self, cover: Floats) -> float:
+        """The weighted variance of a cover across the cases."""
+        spread = cover - self.weights @ cover
+        return float(self.weights @ (spread * spread))
+
+    @cached_property
+    def keys(self) -> Words:
+        """(individuals,) a 64-bit hash that depends on nothing but the row."""
+        keys = np.empty(len(self), np.uint64)
+        _hash_rows(self.rows, keys)
+        return keys
+
+    @cached_property
+    def distinct(self) -> tuple[Ints, Ints]:
+        """The first individual with each distinct row, and for each individual the number of its distinct row."""
+        first, number = np.empty(len(self), np.int64), np.empty(len(self), np.int64)
+        found = _group(self.keys, np.full(2 << len(self).bit_length(), -1), first, number)
+        return first[:found], number
+
+
+@lru_cache(maxsize=8)
+def _equal_weights(cases: int) -> Floats:
+    return np.full(cases, 1 / cases)
+
+
+@kernel
+def _count_misses(rows: Words, cases: int, misses: Ints) -> None:
+    for i in range(rows.shape[0]):
+        right = 0
+        for word in range(rows.shape[1]):
+            right += count_bits(rows[i, word])
+        misses[i] = cases - right
+
+
+@kernel
+def _count_columns(rows: Words, lanes: Words, counts: Floats) -> None:
+    """Each byte of `lanes` counts one case, so that one addition serves eight; they are emptied before they fill."""
+    for start in range(0, rows.shape[0], 255):
+        for i in range(start, min(start + 255, rows.shape[0])):
+            for word in range(rows.shape[1]):
+                bits = rows[i, word]
+                for lane in range(8):
+                    lanes[lane, word] += (bits >> np.uint64(lane)) & np.uint64(0x0101010101010101)
+        for lane in range(8):
+            for word in range(rows.shape[1]):
+                for byte in range(8):
+                    counts[word * 64 + byte * 8 + lane] += (lanes[lane, word] >> np.uint64(byte * 8)) & np.uint64(255)
+                lanes[lane, word] = 0
+
+
+@kernel
+def _earn(rows: Words, pay: Floats, sums: Floats, earned: Floats) -> None:
+    """`sums[byte, value]` is the pay for that pattern of eight cases, so a word takes eight look-ups."""
+    for word in range(rows.shape[1]):
+        for byte in range(8):
+            for bit in range(8):
+                case = word * 64 + byte * 8 + bit
+                amount = pay[case] if case < len(pay) else 0.0
+                for value in range(1 << bit):
+                    sums[byte, np.uint64((1 << bit) + value)] = sums[byte, value] + amount
+        for i in range(rows.shape[0]):
+            total = 0.0
+            for byte in range(8):
+                total += sums[byte, (rows[i, word] >> np.uint64(byte * 8)) & np.uint64(255)]
+            earned[i] += total
+
+
+@kernel
+def _gather(rows: Words, cases: Ints, gathered: Words) -> None:
+    for i in range(rows.shape[0]):
+        for word in range(gathered.shape[1]):
+            bits = np.uint64(0)
+            for bit in range(min(64, len(cases) - word * 64)):
+                case = np.uint64(cases[np.uint64(word * 64 + bit)])
+                bits |= ((rows[i, case >> np.uint64(6)] >> (case & np.uint64(63))) & np.uint64(1)) << np.uint64(bit)
+            gathered[i, word] = bits
+
+
+@kernel
+def _hash_rows(rows: Words, keys: Words) -> None:
+    for i in range(rows.shape[0]):
+        key = np.uint64(0)
+        for word in range(rows.shape[1]):
+            key += mix(rows[i, word] ^ (np.uint64(word + 1) * np.uint64(0x9E3779B97F4A7C15)))
+        keys[i] = key
+
+
+@kernel
+def _group(keys: Words, table: Ints, first: Ints, number: Ints) -> int:
+    """Number the distinct keys in order of appearance, through an open hash table whose size is a power of two."""
+    found = 0
+    for i in range(len(keys)):
+        slot = np.int64(keys[i] & np.uint64(len(table) - 1))
+        while table[slot] >= 0 and keys[first[table[slot]]] != keys[i]:
+            slot = (slot + 1) & (len(table) - 1)
+        if table[slot] < 0:
+            table[slot] = found
+            first[found] = i
+            found += 1
+        number[i] = table[slot]
+    return found

@@ -1,0 +1,53 @@
+"""A population sorted into niches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from niche_tui.common.arrays import Floats, Ints
+from niche_tui.common.records import MAX_NICHES
+from niche_tui.measures.equilibrium import Equilibrium, equilibrium
+from niche_tui.measures.hits import Hits
+
+LARGEST_OBSERVED = 8
+
+
+@dataclass
+class Niches:
+    rows: Hits  # one for each niche
+    niche_of: Ints  # (individuals,)
+    equilibrium: Equilibrium
+    name: Callable[[int], str]
+
+    @classmethod
+    def of(cls, hits: Hits) -> "Niches":
+        """A niche is a distinct row, and its name depends on that row alone."""
+        first, niche_of = hits.distinct
+        rows = hits.of_individuals(first)
+        return cls(rows, niche_of, equilibrium(rows, hits.cover), lambda niche: f"{hits.keys[first[niche]]:016x}"[:8])
+
+    @cached_property
+    def shares(self) -> Floats:
+        return np.bincount(self.niche_of, minlength=len(self.rows)) / len(self.niche_of)
+
+    @cached_property
+    def listed(self) -> list[int]:
+        """The niches that a frame names, largest first: the largest observed, then the largest at equilibrium."""
+        resting = self.equilibrium.shares
+        observed = np.lexsort((-resting, -self.shares))[:MAX_NICHES].tolist()
+        favoured = np.argsort(-resting, kind="stable")[: min(MAX_NICHES, np.count_nonzero(resting))].tolist()
+        chosen = list(dict.fromkeys(observed[:LARGEST_OBSERVED] + favoured + observed))[:MAX_NICHES]
+        return sorted(chosen, key=lambda niche: -self.shares[niche])
+
+
+def shares_of(hits: Hits, ids: list[str]) -> list[float]:
+    """The share of each niche that `Niches.of` would give one of these names."""
+    names = np.array([int(name, 16) for name in ids], np.uint64)
+    return [*(names[:, None] == hits.keys >> np.uint64(32)).mean(axis=1).tolist()]
+
+
+def members_of(hits: Hits, name: str) -> Ints:
+    """The individuals in the niche that `Niches.of` gives this name."""
+    return np.flatnonzero(hits.keys >> np.uint64(32) == int(name, 16))

@@ -1,0 +1,81 @@
+"""Finding and reading problem files."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from niche_tui.common.checking import checked
+from niche_tui.common.errors import InputError, unknown
+from niche_tui.common.spelling import option
+from niche_tui.problems import KINDS
+from niche_tui.problems.problem import Problem
+from niche_tui.problems.settings import settle
+from niche_tui.tables.options import Source, TableOptions
+
+
+def bundled() -> dict[str, Path]:
+    """The problem files that ship with the package: inside it when installed, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    folder = package / "bundled" if (package / "bundled").is_dir() else package.parent / "problems"
+    return {path.stem: path for path in sorted(folder.glob("*.toml"), key=lambda path: (len(path.stem), path.stem))}
+
+
+def open_problem(source: Source, table: TableOptions) -> Problem:
+    """A bundled problem, a problem file or a table."""
+    if isinstance(source, str | os.PathLike):
+        name, path = str(source), Path(source)
+        if path.suffix.lower() in (".json", ".jsonl"):
+            raise InputError(f"{name} is not a problem or a table. If it is a session, replay, resume or load it.")
+        if name.lower() in bundled() or path.suffix.lower() == ".toml" or not (path.suffix or os.path.lexists(path)):
+            problem = load_problem(name)
+            for key, value in vars(table).items():
+                if value is not None and (key == "test" or value):
+                    raise InputError(f"{option(key)} describes a table, and {name} is not one.")
+            return problem
+    from niche_tui.problems.rules.problem import TableProblem
+
+    return TableProblem.of_file(source, table)
+
+
+def load_problem(name: str) -> Problem:
+    """A bundled problem by name, or a problem file by path."""
+    path = bundled().get(name.lower(), Path(name))
+    if path.suffix.lower() != ".toml":
+        raise InputError(f"{unknown('problem', name, bundled())} Or give the path of a .toml problem file or a table.")
+    try:
+        contents = {"name": path.stem} | _parsed(path.read_text(encoding="utf-8-sig"))
+        if isinstance(kind := contents.get("kind"), str):
+            contents["kind"] = kind.lower()
+        problem = problem_from(_kind(contents).complete(contents, path.parent))
+        settle(problem, {"population": 2})  # so that a fault in the file's settings is reported as the file's
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return problem
+
+
+def problem_from(contents: dict[str, Any]) -> Problem:
+    """A checked problem from contents that stand alone, such as those stored in a session."""
+    problem = checked(contents, _kind(contents))
+    problem.check()
+    problem.lanes()
+    return problem
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:  # a number of endless digits is no TOMLDecodeError
+        raise InputError(f"This is not valid TOML: {error}.") from None
+
+
+def _kind(contents: dict[str, Any]) -> type[Problem]:
+    if "kind" not in contents:
+        raise InputError(f'The key kind is missing. Start with kind = "...", one of: {", ".join(KINDS)}.')
+    if (kind := str(contents["kind"])) not in KINDS:
+        raise unknown("kind", kind, KINDS)
+    return KINDS[kind].form_for(contents)

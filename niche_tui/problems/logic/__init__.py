@@ -1,0 +1,1 @@
+"""Boolean functions, which both programs and rules can be asked to learn."""

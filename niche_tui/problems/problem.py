@@ -1,0 +1,132 @@
+"""What every kind of problem file has, and what each must be able to say about itself."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from niche_tui.common.arrays import Ints
+from niche_tui.common.compiled import Rng
+from niche_tui.common.errors import InputError
+from niche_tui.common.records import MAX_GROUPS, Champion, Offers, Outline, Settings
+from niche_tui.tables.options import Source
+
+if TYPE_CHECKING:
+    from niche_tui.problems.population import Population
+
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+
+
+class Case(NamedTuple):
+    inputs: str
+    answer: str
+
+
+class Predictions(NamedTuple):
+    names: list[str]  # of the table's columns
+    rows: list[list[str]]  # as they were typed
+    values: list[Any]  # one for each row
+    notes: list[str]  # on how anything doubtful was read
+
+
+class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
+    """A subclass checks its own contents in `check`, and computes everything else on demand."""
+
+    SETTINGS: ClassVar[type[Settings]] = Settings
+    OFFERS: ClassVar[Offers] = Offers()
+    INDIVIDUALS: ClassVar[str] = "individuals"
+    SIZE_UNIT: ClassVar[str] = ""
+
+    kind: str
+    name: Name
+    description: str = ""
+    settings: dict[str, Any] = {}
+
+    @classmethod
+    def form_for(cls, contents: Mapping[str, Any]) -> type["Problem"]:
+        """The class for these contents, if the kind has several."""
+        return cls
+
+    @classmethod
+    def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:
+        """A file's contents, made to stand alone: independent of other files and of the order of keys."""
+        return contents
+
+    def check(self) -> None:
+        """Raise InputError unless the contents make sense."""
+
+    def check_settings(self, settings: Any) -> None:
+        """Raise InputError unless the problem can run with these."""
+
+    def for_run(self, settings: Any) -> Self:
+        """The problem as a run with these settings meets it: the seed decides which rows of a table are its cases."""
+        return self
+
+    def populate(self, settings: Any, rng: Rng) -> "Population":
+        """Generation 0. Import its class here, since the screen's process has no use for it."""
+        raise NotImplementedError
+
+    def reading(self) -> str:
+        """How the user's data was read, which must never pass unseen."""
+        return ""
+
+    def predict(self, champion: Champion, source: Source) -> Predictions:
+        """Apply a run's best answer to the rows of a table."""
+        raise InputError(f"{self.name} was not learnt from a table, so its session has nothing to apply to one.")
+
+    def case_count(self) -> int:
+        raise NotImplementedError
+
+    def case(self, index: int) -> Case:
+        raise NotImplementedError
+
+    def named_groups(self) -> Mapping[str, Ints]:
+        return {}
+
+    def species(self) -> list[str]:
+        return []
+
+    def tunable(self) -> list[str]:
+        return ["selection", "tournament_size"]
+
+    def bytes_per_individual(self, settings: Any) -> float:
+        """An estimate of the engine's memory."""
+        return 200 + self.case_count()
+
+    def lanes(self) -> Mapping[str, Ints]:
+        """The cases in each lane of the cover panel."""
+        groups = self.named_groups() or case_bins(self.case_count())
+        if len(groups) > MAX_GROUPS:
+            raise InputError(f"There are {len(groups)} groups of cases; the most is {MAX_GROUPS}.")
+        return groups
+
+    def outline(self) -> Outline:
+        return Outline(
+            name=self.name,
+            kind=self.kind,
+            individuals=self.INDIVIDUALS,
+            cases=self.case_count(),
+            groups=list(self.lanes()),
+            description=self.description,
+            species=self.species(),
+            tunable=self.tunable(),
+            offers=self.OFFERS,
+            size_unit=self.SIZE_UNIT,
+            reading=self.reading(),
+        )
+
+
+def case_bins(cases: int) -> dict[str, Ints]:
+    """Up to eight runs of consecutive cases, numbered from 1."""
+    bins = np.array_split(np.arange(cases), min(cases, 8))
+    return {f"case {b[0] + 1}" if len(b) == 1 else f"cases {b[0] + 1}-{b[-1] + 1}": b for b in bins}
+
+
+def refuse_repeats(what: str, names: list[str]) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise InputError(f"The {what} '{name}' is named twice.")
+        seen.add(name)

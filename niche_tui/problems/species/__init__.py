@@ -1,0 +1,1 @@
+"""Fixed species that compete for resources."""

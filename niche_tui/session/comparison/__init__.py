@@ -1,1 +1,0 @@
-"""Comparisons as they are saved and shown: many runs of one problem, in groups."""

@@ -1,0 +1,74 @@
+"""What has happened in a run so far, gathered from its frames alone."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from niche_tui.common.records import Champion, Frame, Header, Status, Summary
+from niche_tui.measures.outcome import Outcome
+
+
+class Tally:
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self.last: Frame | None = None
+        self.outcome = Outcome()
+        self.champions: list[tuple[int, Champion]] = []
+
+    def add(self, frame: Frame) -> None:
+        self.last = frame
+        self.outcome.add(frame.generation, frame)
+        if frame.champion:
+            self.champions.append((frame.generation, frame.champion))
+
+    @property
+    def champion(self) -> Champion | None:
+        return self.champions[-1][1] if self.champions else None
+
+    def summary(self, status: Status) -> Summary:
+        last, champion, seed = self.last, self.champion, self._header.settings.get("seed")
+        summary = Summary(
+            status=status,
+            seed=seed if isinstance(seed, int) else None,
+            generations=last.generation if last else 0,
+            fitted_at=self.outcome.fitted_at,
+            solved_at=self.outcome.solved_at,
+            best_error=champion.error if champion else last.best_error if last else None,
+            best=champion.text if champion else None,
+            check_error=champion.check_error if champion else None,
+        )
+        if last and self._header.outline.species:
+            summary.surviving = last.niche_count
+            summary.first_extinction = self.outcome.first_extinction
+        if champion and self._header.outline.offers.team:
+            summary.rules = champion.text.split("\n")
+            summary.test_accuracy = None if champion.check_error is None else 1 - champion.check_error
+        if champion and (accuracy := champion.accuracy):
+            summary.training_accuracy, summary.test_accuracy = accuracy.training, accuracy.test
+            summary.baseline_class, summary.baseline_accuracy = accuracy.commonest, accuracy.baseline
+            summary.recall, summary.unseen_accuracy = accuracy.recall, accuracy.unseen
+            summary.test_rows, summary.repeated_test_rows = accuracy.test_rows, accuracy.repeated_rows
+        return summary
+
+
+def summary_record(summary: Summary, path: Path | None) -> dict[str, Any]:
+    """As `--json` prints it."""
+    record: dict[str, Any] = msgspec.to_builtins(summary)
+    if summary.rules:
+        record["test_accuracy"] = summary.test_accuracy  # null if no row was held out
+    return record | {"session": str(path) if path else None}
+
+
+def outcome(summary: Summary) -> str:
+    """The result in a few words."""
+    if summary.surviving is not None:
+        lost = summary.first_extinction
+        return f"{summary.surviving} species left, " + ("none lost" if lost is None else f"first lost at {lost:,}")
+    return progress_text(summary.fitted_at, summary.solved_at)
+
+
+def progress_text(fitted: int | None, solved: int | None) -> str:
+    if fitted is None or fitted == solved:
+        return "not solved" if solved is None else f"solved at {solved:,}"
+    return f"fitted at {fitted:,}, " + ("not solved" if solved is None else f"solved at {solved:,}")

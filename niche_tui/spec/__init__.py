@@ -1,1 +1,0 @@
-"""Problem files and settings: read, checked and described. Nothing in a file is ever executed."""

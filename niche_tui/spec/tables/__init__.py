@@ -1,1 +1,0 @@
-"""Users' tables: from a file's text to typed columns, and to training and held-out rows."""

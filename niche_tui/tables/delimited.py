@@ -1,0 +1,54 @@
+"""Text in which a separator parts the cells."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from niche_tui.common.errors import InputError
+from niche_tui.tables.sheets import MAX_CELLS, Sheet, below_titles, gather, name_key, too_large
+
+NO_SEPARATOR = "\0"  # for a file with one column
+
+
+def read_delimited(path: Path, text: str, lone_name: str) -> Sheet:
+    # Stray spaces and blank lines would count as evidence, so they are left out of the sample.
+    lines = [line.strip(" ") + "\n" for line in text.lstrip()[:100_000].split("\n") if line.strip()]
+    first = lines[0].strip('"\n') if lines else ""
+    separator = NO_SEPARATOR if name_key(first) == name_key(lone_name) else _separator(lines)
+    if separator != " " and text.count(separator) > MAX_CELLS:
+        raise too_large(path)
+    return below_titles(path, gather(path, _numbered_rows(path, text, separator)), separator)
+
+
+def _separator(lines: list[str]) -> str:
+    """One that parts most rows. CleverCSV chooses if several do, and spaces count only if nothing else does."""
+    candidates = [mark for mark in ",;\t|" if _parts_most_rows(lines, mark)]
+    if len(candidates) > 1:
+        from clevercsv import Detector
+
+        dialect = Detector().detect("".join(lines[:100]), delimiters=candidates)
+        return str(dialect.delimiter) if dialect and dialect.delimiter else NO_SEPARATOR
+    if candidates:
+        return candidates[0]
+    return " " if _parts_most_rows(lines, " ") else NO_SEPARATOR
+
+
+def _parts_most_rows(lines: list[str], mark: str) -> bool:
+    rows = list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), 200))
+    return 2 * sum(len(row) > 1 for row in rows) > len(rows)
+
+
+def _numbered_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    # Only an open quotation mark keeps the blank line added here from being the last row.
+    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+    line = next_line = 1
+    try:
+        for cells in reader:
+            line, next_line = next_line, reader.line_num + 1
+            yield line, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, line {next_line}: {error}. Is a quotation mark left open?") from None
+    if cells:
+        raise InputError(f"{path}, line {line}, has a quotation mark that is never closed.")

@@ -1,0 +1,196 @@
+"""A user's table, read into typed columns with an account of every decision that was taken on the way."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from msgspec.structs import replace
+
+from niche_tui.common.errors import InputError, unknown
+from niche_tui.common.spelling import option
+from niche_tui.common.text import counted
+from niche_tui.tables.cells import MISSING, folded, is_padded, listed, number_text, numbers_in, usual_unit
+from niche_tui.tables.columns import MAX_CLASSES, Column, Table
+from niche_tui.tables.formats import read_sheet
+from niche_tui.tables.kinds import Guess, guess
+from niche_tui.tables.new_rows import matched_sheet
+from niche_tui.tables.options import KINDS, Source, TableOptions, as_option
+from niche_tui.tables.sheets import KINDS_READ, Sheet
+from niche_tui.tables.values import read_values, with_categories
+
+EMPTY, ASKED = "empty", "as asked"
+
+
+def read_table(source: Source, options: TableOptions) -> Table:
+    """A test file is read as the table is, and decides nothing."""
+    sheet = read_sheet(source, options.missing)
+    path = sheet.path
+    if len(sheet.names) == 1:
+        raise InputError(f"Cannot find more than one column in {path}. {KINDS_READ}")
+    if not (sheet.header or options.no_header) and sheet.starts_with_names(
+        [options.target, *options.ignore, *options.kinds]
+    ):
+        sheet.take_header()
+    names, goal = sheet.names, sheet.target(options.target, option("target"))
+    kinds, unwanted = _asked_kinds(sheet, options, goal), _unwanted(sheet, options, goal)
+    size = [counted(len(sheet.rows), "row"), counted(len(names), "column")]
+    opening = ", ".join([*size, "a header" if sheet.header else "no header", *sheet.remarks])
+
+    notes = _drop_unlabelled(sheet, goal)
+    columns: list[Column] = []
+    ignored: dict[str, Guess] = {}
+    gaps: set[str] = set()
+    for index, cells in enumerate(zip(*(row.cells for row in sheet.rows), strict=True)):
+        if index == goal:
+            continue
+        counts = sheet.present(cells)
+        if index in unwanted or not counts:
+            found = Guess("", ASKED if index in unwanted else EMPTY)
+        else:
+            found = Guess(kinds[index]) if index in kinds else guess(sheet, index, counts)
+        if found.ignored:
+            ignored[names[index]] = found
+        else:
+            columns.append(_column(sheet, index, found, cells, counts, notes))
+            gaps.update(set(cells) - counts.keys())
+    reasons = [f"{name} ({found.ignored})" for name, found in ignored.items()]
+    advice = [as_option(name, found.kind) for name, found in ignored.items() if found.kind]
+    advice = [f"To use what was ignored unasked, give {listed(advice, 2)}"] if advice else []
+    if not columns:
+        fault = f"{path} has no column to predict {names[goal]} from. Ignored: {listed(reasons)}"
+        raise InputError(". ".join([fault, *advice]) + ".")
+    # In an order of their own, so that moving a column in the file does not change the run.
+    columns.sort(key=lambda column: _natural(column.name))
+
+    as_typed = goal in kinds or _is_nominal(sheet, goal)
+    target = _with_classes(Column(names[goal], b""), sheet, goal, as_typed, notes)
+    missing = None if sheet.missing is MISSING else list(sheet.missing)
+    table = Table(columns, target, len(sheet.rows), names=names, header=bool(sheet.header), missing=missing)
+    notes += _missing_values(table, gaps)
+    facts = [f"{path.name}: {opening}", *_contents(table), f"Ignored: {listed(reasons) or 'nothing'}", *advice]
+    if options.test is not None:
+        table = _with_test(table, options.test, as_typed, notes)
+    return replace(table, account=". ".join(dict.fromkeys([*facts, *notes])) + ".")
+
+
+def _asked_kinds(sheet: Sheet, options: TableOptions, goal: int) -> dict[int, str]:
+    kinds: dict[int, str] = {}
+    for name, text in options.kinds.items():
+        index, kind = sheet.column(name), text.lower()
+        if kind not in KINDS:
+            raise unknown("kind of column", text, KINDS)
+        if kinds.setdefault(index, kind) != kind:
+            raise InputError(f"{sheet.names[index]} cannot be both a {kinds[index]} and a {kind}.")
+    if kinds.get(goal, "category") != "category":
+        raise InputError(f"Rules predict a class, so the target, {sheet.names[goal]}, cannot be a {kinds[goal]}.")
+    return kinds
+
+
+def _unwanted(sheet: Sheet, options: TableOptions, goal: int) -> set[int]:
+    lists = ([text] if text in sheet.names else text.split(",") for text in options.ignore)
+    unwanted = {sheet.column(name) for names in lists for name in names}
+    if goal in unwanted:
+        raise InputError(f"The target, {sheet.names[goal]}, cannot also be ignored.")
+    return unwanted
+
+
+def _drop_unlabelled(sheet: Sheet, goal: int) -> list[str]:
+    """Rows of units or totals go this way too."""
+    dropped = [row for row in sheet.rows if sheet.is_missing(row.cells[goal])]
+    advice = _missing_advice({row.cells[goal] for row in dropped})
+    if len(dropped) == len(sheet.rows):
+        raise InputError(f"No row of {sheet.path} has a value for {sheet.names[goal]}{advice}.")
+    if not dropped:
+        return []
+    sheet.rows = [row for row in sheet.rows if not sheet.is_missing(row.cells[goal])]
+    lines = listed([str(row.line) for row in dropped], 3)
+    return [f"Left out of {sheet.path.name} for having no class: line {lines}{advice}"]
+
+
+def _column(
+    sheet: Sheet, index: int, found: Guess, cells: Sequence[str], counts: Counter[str], notes: list[str]
+) -> Column:
+    column = Column(sheet.names[index], b"", dates=found.kind == "date")
+    if found.note:
+        notes.append(f"In {column.name}, {found.note}")
+    if found.kind == "category":
+        column = with_categories(column, counts, notes, exact=_is_nominal(sheet, index))
+    elif found.kind == "number":
+        column = replace(column, unit=usual_unit(counts))
+    column, values = read_values(column, sheet, cells, notes)
+    return column.holding(values)
+
+
+def _is_nominal(sheet: Sheet, index: int) -> bool:
+    """Whether the file lists the column's categories itself."""
+    return bool(sheet.declared) and sheet.declared[index] == "category"
+
+
+def _with_classes(target: Column, sheet: Sheet, index: int, as_typed: bool, notes: list[str], rows: int = 0) -> Column:
+    """The target's first `rows`, followed by the sheet's classes. Unless `as_typed`, 1 and 1.0 are one class."""
+    cells = sheet.cells(index)
+    labels = {*cells, *target.categories}
+    same = {cell: number_text(value) for cell, value in numbers_in(labels, ".").items() if not is_padded(cell)}
+    if not as_typed and same.keys() >= set(target.categories or cells):
+        ordered = sorted(same, key=lambda cell: (same[cell], cell))
+        if merged := [f"'{a}' and '{b}'" for a, b in pairwise(ordered) if same[a] == same[b]]:
+            advice = f"{as_option(target.name, 'category')} keeps them apart"
+            notes.append(f"In {target.name}, equal numbers are one class: {listed(merged, 2)} ({advice})")
+        cells = [same.get(cell, cell) for cell in cells]
+    if (count := len(set(cells))) > MAX_CLASSES:
+        raise InputError(
+            f"The target, {target.name}, has {count:,} different values. Rules predict a class, one of at most "
+            f"{MAX_CLASSES}: choose another column, or sort this one's values into bands."
+        )
+    target = with_categories(target, Counter(cells), notes, exact=_is_nominal(sheet, index))
+    return _extended(target, rows, sheet, cells, notes)
+
+
+def _extended(column: Column, rows: int, sheet: Sheet, cells: Sequence[str], notes: list[str]) -> Column:
+    """The column's `rows`, followed by these cells."""
+    return column.holding(np.append(column.values(rows), read_values(column, sheet, cells, notes)[1]))
+
+
+def _with_test(table: Table, source: Source, as_typed: bool, notes: list[str]) -> Table:
+    """Categories that only the test file has are added, so that its rows can be shown as they were typed."""
+    sheet, (*places, goal) = matched_sheet(source, table, [*table.columns, table.target])
+    notes += _drop_unlabelled(sheet, goal)
+    columns = []
+    for column, place in zip(table.columns, places, strict=True):
+        cells = sheet.cells(place)
+        if column.categories:
+            column = with_categories(column, sheet.present(cells), notes)
+        columns.append(_extended(column, table.rows, sheet, cells, notes))
+    target = _with_classes(table.target, sheet, goal, as_typed, notes, table.rows)
+    return replace(table, columns=columns, target=target, test_rows=len(sheet.rows))
+
+
+def _contents(table: Table) -> list[str]:
+    sizes = Counter(table.classes.tolist()).most_common()
+    facts = {
+        f"Target {table.target.name}, {len(sizes)} class{'es' if len(sizes) > 1 else ''}": [
+            f"{table.target.categories[kind]} ({size:,})" for kind, size in sizes
+        ],
+        "Numbers": [column.name for column in table.columns if not (column.categories or column.dates)],
+        "Dates": [column.name for column in table.columns if column.dates],
+        "Categories": [column.name for column in table.columns if column.categories],
+    }
+    return [f"{title}: {listed(words)}" for title, words in facts.items() if words]
+
+
+def _missing_values(table: Table, words: set[str]) -> list[str]:
+    count = int(np.isnan(table.values).sum())
+    return [counted(count, "missing value") + _missing_advice(words)] if count else []
+
+
+def _missing_advice(words: set[str]) -> str:
+    """Words such as NA can also be real values."""
+    doubtful = [f"'{word}'" for word in sorted(words) if word.isalpha()]
+    return f" ({option('missing')} decides whether {listed(doubtful, 3)} means missing)" if doubtful else ""
+
+
+def _natural(name: str) -> str:
+    """Sorts column 2 before column 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded(name))

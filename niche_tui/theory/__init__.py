@@ -1,1 +1,0 @@
-"""What theory says of a population: its equilibrium, and Horn and Goldberg's two-niche model."""

@@ -1,0 +1,15 @@
+"""Implicit fitness sharing (Smith, Forrest and Perelson), as in Horn and Goldberg 1996 and McKay 2000."""
+
+import numpy as np
+
+from niche_tui.common.arrays import Floats
+from niche_tui.treatments.treatment import Contest, Treatment
+
+
+class Shared(Treatment, frozen=True):
+    SUMMARY = "Each case's weight is split among all who get it right."
+
+    def score(self, contest: Contest) -> Floats:
+        hits = contest.results
+        # The floor only keeps the pay finite for cases that nobody gets right.
+        return hits.earn(hits.weights / np.maximum(hits.cover * hits.population, 1e-200))

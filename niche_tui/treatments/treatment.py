@@ -1,0 +1,105 @@
+"""What the engine asks of a treatment."""
+
+from functools import cache
+from typing import Any, ClassVar, NamedTuple, TypeVar, cast
+
+from msgspec import Struct, defstruct, structs
+
+from niche_tui.common.arrays import Floats, Ints
+from niche_tui.common.compiled import Rng
+from niche_tui.common.records import Offers, Settings, Values
+from niche_tui.measures.hits import Hits
+from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.selection import draw_parents
+
+S = TypeVar("S", bound=Settings)
+
+
+class Contest(NamedTuple):
+    """A generation, as a treatment sees it."""
+
+    results: Hits
+    settings: Settings
+    generation: int
+
+
+class Mating(NamedTuple):
+    """Who is to breed, by their places in the population."""
+
+    parents: Ints  # (children,) the one that each child starts as a copy of
+    mates: Ints | None = None  # (children,) whom it may be crossed with; by default the problem takes another parent
+
+
+class Treatment(Struct, frozen=True, kw_only=True):
+    """A subclass's fields are its settings. It gives `score`, or else `select`."""
+
+    SUMMARY: ClassVar[str]
+    KEEPS_PARENTS: ClassVar[bool] = False  # whether it has a `survive`
+    FOLLOWS_TIME: ClassVar[bool] = False  # whether it acts differently as a run goes on
+    WHILE_CHOSEN: ClassVar[
+        tuple[str, ...]
+    ] = ()  # settings that `on_choice` fixes, and that are cleared when it is left
+
+    @classmethod
+    def objection(cls, offers: Offers) -> str | None:
+        """Why it does not suit a problem, if it does not."""
+        return None
+
+    @classmethod
+    def used_settings(cls, settings: Settings) -> set[str]:
+        """Those that make a difference to its choices."""
+        used = set(cls.__struct_fields__)
+        if cls.FOLLOWS_TIME:
+            used.add("generations")
+        if cls.score is not Treatment.score:
+            used |= {"selection", "tournament_size"} if settings.selection == "tournament" else {"selection"}
+        return used
+
+    def check(self) -> None:
+        """Raise InputError unless its settings agree with each other."""
+
+    def on_choice(self, settings: Settings, generation: int) -> Values:
+        """Settings to fix, when it is chosen at this generation."""
+        return {}
+
+    def note(self) -> str:
+        """A sentence for the screen, about its present settings."""
+        return ""
+
+    def score(self, contest: Contest) -> Floats | None:
+        """(individuals,) fitness, which the `selection` setting draws from."""
+        return None
+
+    def select(self, contest: Contest, count: int, rng: Rng) -> Mating:
+        scores = self.score(contest)
+        assert scores is not None, "a treatment without scores must select in its own way"
+        return Mating(draw_parents(scores, count, contest.settings, rng))
+
+    def survive(self, contest: Contest, children: Hits, mating: Mating, rng: Rng) -> Ints:
+        """(individuals,) the next generation, as places among the present one followed by the children."""
+        raise NotImplementedError
+
+
+def treatment_of(settings: Settings, name: str | None = None) -> Treatment:
+    """The one in force, or the one named, with its settings."""
+    kind = TREATMENTS[name or settings.treatment]
+    return kind(**{key: getattr(settings, key) for key in kind.__struct_fields__ if hasattr(settings, key)})
+
+
+def treatment_settings() -> list[str]:
+    return list(dict.fromkeys(key for kind in TREATMENTS.values() for key in kind.__struct_fields__))
+
+
+def suited(offers: Offers) -> list[str]:
+    return [name for name, kind in TREATMENTS.items() if not kind.objection(offers)]
+
+
+def with_treatments(form: type[S]) -> type[S]:
+    """These settings and those of every treatment, in one record: a run may switch to any of them."""
+    return cast(type[S], _joined(form, *TREATMENTS.values()))
+
+
+@cache
+def _joined(form: type[Settings], *kinds: type[Treatment]) -> type[Struct]:
+    fields: dict[str, Any] = {f.name: (f.name, f.type, f.default) for kind in kinds for f in structs.fields(kind)}
+    return defstruct(form.__name__, list(fields.values()), bases=(form,), frozen=True, kw_only=True)

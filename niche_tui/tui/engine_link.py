@@ -1,0 +1,160 @@
+"""The screen's end of the engine's process."""
+
+import json
+import math
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO
+
+import msgspec
+
+from niche_tui.common.errors import Failure, InputError
+from niche_tui.common.records import Header, Parent, Values
+from niche_tui.common.registry import additions
+from niche_tui.engine.messages import Command, Order, Pace, Report, Start, Steer, Stop
+from niche_tui.sessions.timeline import Timeline
+from niche_tui.tui.feeds import Feed
+
+
+class EngineLink:
+    """The process starts with the first command. Threads do the reading and writing, so nothing here ever blocks
+    but `close`; reports wait in a queue until `poll` hands them over on the caller's thread."""
+
+    def __init__(self) -> None:
+        self.saved: list[Path] = []
+        self.failure: Failure | None = None  # one that should decide the exit status
+        self._tickets = count(1)
+        self._listeners: dict[int, Callable[[Report], None]] = {}
+        self._commands: SimpleQueue[Command | None] = SimpleQueue()
+        self._reports: SimpleQueue[bytes | Failure] = SimpleQueue()
+        self._reader: threading.Thread | None = None
+        self._death: Failure | None = None
+
+    def send(self, command: Command) -> None:
+        self._commands.put(command)
+        if not self._reader:
+            log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by the reader
+            # In a session of its own, the engine is spared the terminal's signals and ends only when told to.
+            # -P keeps a user's random.py or numpy.py in the working folder from being imported.
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "niche_tui.engine.worker", json.dumps(additions)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                start_new_session=True,
+            )
+            self._reader = threading.Thread(target=self._read, args=(process, log), daemon=True)
+            self._reader.start()
+            threading.Thread(target=self._write, args=(process.stdin,), daemon=True).start()
+
+    def ask(self, command: Command, listener: Callable[[Report], None]) -> int:
+        """Send a command under a new ticket, and have the reports on it go to `listener`."""
+        ticket = command.ticket = next(self._tickets)
+        self._listeners[ticket] = listener
+        self.send(command)
+        if self._death:
+            self._reports.put(self._death)
+        return ticket
+
+    def forget(self, ticket: int) -> None:
+        self._listeners.pop(ticket, None)
+
+    def open(self, order: Order, parent: Timeline | None = None) -> "LiveFeed":
+        return LiveFeed(self, order, parent)
+
+    def poll(self) -> None:
+        for _ in range(self._reports.qsize()):
+            if isinstance(item := self._reports.get(), Failure):
+                self._death = item
+                reports = [Report(ticket, error=str(item), status=1) for ticket in self._listeners]
+            else:
+                reports = [msgspec.json.decode(item, type=Report)]
+            for report in reports:
+                if listener := self._listeners.get(report.ticket):
+                    listener(report)
+
+    def close(self) -> None:
+        """Wait until every session is finished and the process is gone. Any thread may call it."""
+        if self._reader:
+            self._commands.put(None)
+            self._reader.join()
+
+    def pace(self, feeds: Iterable[Feed], speed: float) -> None:
+        """Let those of these that the engine is running move, and hold all others."""
+        if runs := [feed.ticket for feed in feeds if isinstance(feed, LiveFeed) and feed.live]:
+            self.send(Pace(runs, None if math.isinf(speed) else speed))
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(BrokenPipeError), pipe:
+            while command := self._commands.get():
+                pipe.write(msgspec.json.encode(command) + b"\n")
+                pipe.flush()
+
+    def _read(self, process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
+        with log:
+            for line in process.stdout or ():
+                if line.endswith(b"\n"):
+                    self._reports.put(line)
+            status = process.wait()
+            log.seek(0)
+            last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        cause = f"it was killed by signal {-status}" if status < 0 else last_words if status else "it was told to end"
+        self._reports.put(Failure(f"The engine stopped: {cause}."))
+
+
+class LiveFeed(Feed):
+    """A run in the engine's process."""
+
+    def __init__(self, link: EngineLink, order: Order, parent: Timeline | None) -> None:
+        super().__init__(Timeline(_provisional_header(order, parent)), parent)
+        self.order = order
+        self._link = link
+        self.ticket = link.ask(order, self._receive)
+
+    @property
+    def steerable(self) -> bool:
+        return self.live
+
+    @property
+    def under_way(self) -> bool:
+        """Whether it has a frame of its own, beyond those that it inherits."""
+        parent = self.timeline.header.parent
+        return len(self.timeline) > (parent.generation if parent else 0)
+
+    def steer(self, changes: Values) -> None:
+        self._link.send(Steer(changes, ticket=self.ticket))
+
+    def stop(self) -> None:
+        if self.live:
+            self._link.send(Stop(ticket=self.ticket))
+
+    def _receive(self, report: Report) -> None:
+        for line in report.lines:
+            if line.header and report.path:
+                self.timeline = (self.parent or self.timeline).fork(line.header, Path(report.path))
+                self._link.saved.append(Path(report.path))
+            self.timeline.add(line)
+        if report.path and self.timeline.path and self.timeline.path != Path(report.path):
+            self._link.saved[self._link.saved.index(self.timeline.path)] = self.timeline.path = Path(report.path)
+        if report.error:
+            self.fail((InputError if report.status == InputError.status else Failure)(report.error))
+            if self.timeline.path:
+                self._link.failure = self.failure
+        if not self.live:
+            self._link.forget(self.ticket)
+
+
+def _provisional_header(order: Order, parent: Timeline | None) -> Header:
+    """Enough to paint the screen before the engine answers."""
+    if isinstance(order, Start):
+        return order.header
+    assert parent
+    settings = parent.header.settings | {"generations": order.generations or parent.limit}
+    return msgspec.structs.replace(parent.header, settings=settings, parent=Parent(order.source, order.at or 0))

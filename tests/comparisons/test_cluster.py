@@ -1,0 +1,97 @@
+import json
+import logging
+import socket
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+import pytest
+
+LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+
+
+def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(spawn, until, saved_runs, compared, tmp_path):
+    from distributed import Client
+
+    bare = "--preload", "import sys; sys.modules['niche_tui'] = None"  # a scheduler needs no niche-tui
+    spawn("distributed.cli.dask_scheduler", *LOCAL, *bare, "--port", 0, "--scheduler-file", "scheduler.json")
+    announcement = Path("scheduler.json")
+    address = json.loads(until(lambda: announcement.exists() and announcement.read_text()))["address"]
+    options = "--nthreads", 1, "--no-nanny", "--local-directory", tmp_path
+    workers = [spawn("distributed.cli.dask_worker", address, *LOCAL, *options, "--name", n) for n in ("one", "two")]
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=120)
+        arguments = "mux6", "-p", 60, "--runs", 60, "--seed", 1, "--scheduler", address, "-o", "c.json"
+        process = spawn("niche_tui", "compare", *arguments)
+
+        def midway():
+            """Some runs are done, and the first worker holds more."""
+            first = next(key for key, about in client.scheduler_info()["workers"].items() if about["name"] == "one")
+            return (
+                client.run(lambda dask_worker: dask_worker.state.executed_count)[first] and client.processing()[first]
+            )
+
+        until(midway)
+        workers[0].kill()
+        _, err = process.communicate(timeout=120)
+    assert (process.returncode, err) == (0, "")
+    local = compared("mux6", ["raw", "shared"], 60, 60)
+    Path("local.json").write_bytes(msgspec.json.encode(local))
+    assert saved_runs("c.json") == saved_runs("local.json")
+    assert json.loads(Path("c.json").read_text())["p_values"] == local.p_values
+
+
+@pytest.fixture
+def cluster():
+    from distributed import LocalCluster
+
+    where = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    where["scheduler_kwargs"] = {"dashboard": False}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **where) as started:
+        yield started
+    logging.disable(logging.NOTSET)
+
+
+def test_workers_paused_for_memory_are_named(command, cluster, monkeypatch):
+    monkeypatch.setattr("niche_tui.comparisons.cluster.PAUSED_SECONDS", 0.5)
+    (worker,) = cluster.workers.values()
+    worker.memory_manager.memory_limit = 1
+    worker.memory_manager.memory_spill_fraction = False
+    cluster.sync(worker.memory_manager.memory_monitor, worker)
+    status, _, err = command("compare", "mux6", "--scheduler", cluster.scheduler_address)
+    assert status == 1 and f"paused the worker at {worker.address}" in err and "--memory-limit" in err
+
+
+@pytest.mark.parametrize(
+    ("holder", "package"), [("scheduler", "distributed"), ("worker", "distributed"), ("worker", "niche-tui")]
+)
+def test_another_version_is_named(command, cluster, holder, package):
+    (worker,) = cluster.workers.values()
+    if holder == "scheduler":
+        cluster.scheduler.handlers["versions"] = lambda: {"packages": {package: "0.0.1"}}
+    else:
+        answers = iter(["0.0.1"] if package == "distributed" else [version("distributed"), "0.0.1"])
+        worker.handlers["run"] = lambda **_: {"status": "OK", "result": next(answers)}
+    status, _, err = command("compare", "mux6", "--scheduler", cluster.scheduler_address)
+    assert status == 1 and f"The Dask {holder} at tcp://127.0.0.1" in err
+    assert f"needs {package} {version(package)} installed, as on this machine, but has 0.0.1" in err
+
+
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_unreachable_or_silent_scheduler_is_named(command, monkeypatch, listening):
+    monkeypatch.setattr("niche_tui.comparisons.cluster.CONNECT_SECONDS", 0.3)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        if listening:
+            reserved.listen()
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        status, _, err = command("compare", "mux6", "--scheduler", address)
+    assert status == 1
+    assert f"No Dask scheduler answered at {address}" in err
+    assert not list(Path().iterdir())
+
+
+def test_without_dask_it_says_how_to_install_it(command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "pip install distributed" in command("compare", "mux6", "--scheduler", "unused")[2]
