@@ -9,6 +9,8 @@ MAX_POPULATION = 1_000_000
 MAX_GENERATIONS = 1_000_000
 MAX_NICHES = 12
 MAX_GROUPS = 16
+MASTERY = 0.9  # of the way from generation 0's cover of a group of cases to all of it
+SOLUTION, NO_MASTERY = "solution", "at chance"  # the two guilds that are not named by their groups
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -40,6 +42,16 @@ class Niche(Struct, omit_defaults=True, gc=False):
     equilibrium: Share
     expected: Share | None = None  # on the treatment's expected path from the last change
     label: str | None = None
+
+
+class Guild(Struct, gc=False):
+    """Individuals that have mastered the same groups of cases. Those that have mastered none go by their best."""
+
+    name: str
+    share: Share
+    equilibrium: Share
+    # A digit for each group: the members' mean skill, in tenths of the way from chance to perfect. 9 is mastery.
+    skills: Annotated[str, Meta(max_length=MAX_GROUPS)]
 
 
 class Condition(Struct, frozen=True, array_like=True):
@@ -116,6 +128,8 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     two_niches: TwoNiches | None = None
     digest: Count | None = None  # of the population and of this frame, checked before a resume
     invalid: Count = 0  # individuals that could not be evaluated
+    guilds: Annotated[list[Guild], Meta(max_length=MAX_NICHES)] = []  # the largest, where niches do not last
+    mean_distance: Share | None = None  # between two individuals drawn at random; 0 if they all behave alike
 
 
 def _is_figure(form: inspect.Type) -> bool:
@@ -210,6 +224,7 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     test_rows: Count | None = None
     repeated_test_rows: Count | None = None
     unseen_accuracy: Share | None = None
+    notes: list[str] = []  # what happened, in sentences
 
 
 class Session(Header, kw_only=True, frozen=True):

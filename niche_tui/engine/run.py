@@ -28,7 +28,7 @@ class Run:
         self.evolution = evolution
         self.journal = journal
         self.checkpoints = checkpoints or Checkpoints(0)
-        self._lanes = list(evolution.problem.lanes().values())
+        self._lanes = dict(evolution.problem.lanes())
         self._next = evolution.generation
         self._plan = changes_by_generation(plan)
 
@@ -47,8 +47,9 @@ class Run:
             self.checkpoints.step(evolution)
         if (changes := self._plan.pop(self._next, None)) and (event := evolution.change(changes)):
             journal.add_event(event)
-        treatment, holder = evolution.settings.treatment, journal.tally.champion
-        frame = measure(evolution.population, evolution.generation, treatment, self._lanes, holder)
+        frame = measure(
+            evolution.population, evolution.generation, evolution.settings.treatment, self._lanes, journal.tally
+        )
         frame.digest = frame_digest(frame, evolution)
         journal.add_frame(frame)
         self._next += 1

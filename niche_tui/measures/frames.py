@@ -1,12 +1,13 @@
 """Measuring one generation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from typing import Protocol
 
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.records import Champion, Frame, Niche
+from niche_tui.measures.guilds import guilds_of
 from niche_tui.measures.hits import Hits
 from niche_tui.measures.niches import Niches
 from niche_tui.measures.outcome import Verdict
@@ -18,12 +19,17 @@ class Measurable(ABC):
     """A generation, ours or an outside loop's, as `measure` needs it."""
 
     hits: Hits  # on the problem's fixed list of cases
+    lasting_niches = False  # if they are not, the frame gets guilds too
 
     @abstractmethod
     def judge(self) -> Verdict: ...
 
     def niches(self) -> Niches:
         return Niches.of(self.hits)
+
+    def solutions(self) -> Ints:
+        """The individuals that make the generation solved."""
+        return np.flatnonzero(self.hits.misses == 0)
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """This generation's best answer, if it beats the holder."""
@@ -33,14 +39,21 @@ class Measurable(ABC):
         """Add to a frame what the hits matrix cannot tell."""
 
 
-def measure(
-    subject: Measurable, generation: int, treatment: str, groups: Iterable[Ints], holder: Champion | None
-) -> Frame:
-    """`groups` are the cases of each lane of cover; an empty one is recorded as not measured."""
+class Past(Protocol):
+    """What a frame depends on from those before it."""
+
+    @property
+    def champion(self) -> Champion | None: ...
+
+    def chance(self, cover: list[float | None]) -> list[float | None]: ...
+
+
+def measure(subject: Measurable, generation: int, treatment: str, groups: dict[str, Ints], past: Past) -> Frame:
+    """`groups` has the cases of each lane of cover; an empty one is recorded as not measured."""
     hits, verdict, niches = subject.hits, subject.judge(), subject.niches()
     rest, shares = niches.equilibrium, niches.shares
     living = shares[shares > 0]
-    lanes = [_mean_cover(cases, hits.weights, hits.cover, rest.cover) for cases in groups]
+    lanes = [_mean_cover(cases, hits.weights, hits.cover, rest.cover) for cases in groups.values()]
     frame = Frame(
         generation=generation,
         treatment=treatment,
@@ -59,8 +72,11 @@ def measure(
         fitted=verdict.fitted,
         solved=verdict.solved,
         extinct=list(verdict.extinct),
-        champion=subject.champion(holder),
+        champion=subject.champion(past.champion),
+        mean_distance=_tidy(hits.mean_distance, 6),
     )
+    if not subject.lasting_niches:
+        frame.guilds = guilds_of(niches, groups, past.chance(frame.cover), niches.niche_of[subject.solutions()])
     subject.annotate(frame)
     return frame
 

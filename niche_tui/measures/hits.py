@@ -1,5 +1,6 @@
 """The hits matrix: which individual gets which case right. A population is judged through nothing else."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -76,6 +77,20 @@ class Hits:
         _earn(self.rows, pay, np.zeros((8, 256)), earned)
         return earned
 
+    def group_means(self, groups: Sequence[Ints]) -> Floats:
+        """(individuals, groups) the share of each group's cases that each gets right; NaN for an empty group."""
+        members = np.zeros((len(groups), self.cases), bool)
+        for row, cases in zip(members, groups, strict=True):
+            row[cases] = True
+        means = np.empty((len(self), len(groups)))
+        _share_of_each(self.rows, pack(members), means)
+        return means
+
+    @property
+    def mean_distance(self) -> float:
+        """The weight of the cases on which two individuals drawn at random differ."""
+        return float(2 * self.weights @ (self.cover * (1 - self.cover)))
+
     def variance(self, cover: Floats) -> float:
         """The weighted variance of a cover across the cases."""
         spread = cover - self.weights @ cover
@@ -108,6 +123,19 @@ def _count_misses(rows: Words, cases: int, misses: Ints) -> None:
         for word in range(rows.shape[1]):
             right += count_bits(rows[i, word])
         misses[i] = cases - right
+
+
+@kernel
+def _share_of_each(rows: Words, masks: Words, means: Floats) -> None:
+    for group in range(len(masks)):
+        size = 0
+        for word in range(rows.shape[1]):
+            size += count_bits(masks[group, word])
+        for i in range(len(rows)):
+            right = 0
+            for word in range(rows.shape[1]):
+                right += count_bits(rows[i, word] & masks[group, word])
+            means[i, group] = right / size
 
 
 @kernel

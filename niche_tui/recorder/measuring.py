@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from niche_tui.common.arrays import Ints
 from niche_tui.common.records import Champion, Frame
 from niche_tui.measures.frames import Measurable, shortened
 from niche_tui.measures.hits import Hits
@@ -30,7 +31,7 @@ class LoggedGeneration(Measurable):
         if (np.diff(sample.cases) < 0).any():  # in a fixed order, so that a niche keeps its id when they are shuffled
             order = np.argsort(sample.cases, kind="stable")
             matrix, self._numbers = matrix[:, order], sample.cases[order]
-        self.hits, self.lanes = Hits.of(matrix), cases.lanes(self._numbers)
+        self.hits, self.lanes = Hits.of(matrix), dict(zip(cases.groups, cases.lanes(self._numbers), strict=True))
         self._generation, self._labels, self._invalid = generation, labels, results.invalid
         self._whole, self._partial = sample.whole, len(np.unique(sample.cases)) < len(cases)
         self._solved_before = solved_before
@@ -39,6 +40,9 @@ class LoggedGeneration(Measurable):
     def judge(self) -> Verdict:
         error = float(self.hits.errors[self._best])
         return Verdict(error, error == 0, error == 0 and self._whole)
+
+    def solutions(self) -> Ints:
+        return super().solutions() if self._whole else np.arange(0)
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """The first real solution replaces one that was right on a sample only."""

@@ -103,7 +103,7 @@ class Recorder:
             journal = self._journal or self._start()
             solved_before = journal.tally.outcome.solved_at is not None
             logged = LoggedGeneration(generation, results, labels, self._cases, sample, solved_before)
-            frame = measure(logged, generation, treatment, logged.lanes, journal.tally.champion)
+            frame = measure(logged, generation, treatment, logged.lanes, journal.tally)
             try:
                 if treatment != self._treatment:
                     journal.add_event(Event(generation, treatment))

@@ -15,12 +15,19 @@ class Tally:
         self.last: Frame | None = None
         self.outcome = Outcome()
         self.champions: list[tuple[int, Champion]] = []
+        self._first_cover: list[float | None] = [None] * len(header.outline.groups)
 
     def add(self, frame: Frame) -> None:
         self.last = frame
         self.outcome.add(frame.generation, frame)
+        if None in self._first_cover:
+            self._first_cover = self.chance(frame.cover)
         if frame.champion:
             self.champions.append((frame.generation, frame.champion))
+
+    def chance(self, cover: list[float | None]) -> list[float | None]:
+        """Each group's cover when it was first measured, which for one that has not been yet is this."""
+        return [now if first is None else first for first, now in zip(self._first_cover, cover, strict=True)]
 
     @property
     def champion(self) -> Champion | None:

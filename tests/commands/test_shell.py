@@ -33,7 +33,7 @@ def test_run_replay_resume_and_list_agree():
         40,
         41,
     )
-    assert session["format"] == 1 and session["events"] == [{"generation": 30, "treatment": "raw"}]
+    assert session["format"] == 2 and session["events"] == [{"generation": 30, "treatment": "raw"}]
     assert json.loads(shell("replay", "--json").stdout) == summary
 
     resumed = shell("resume", summary["session"], "--at", 35, "-g", 45, "-o", "more").stdout
@@ -74,7 +74,7 @@ def test_a_seed_is_drawn_and_shown():
         ("run -o taken.json/below/run.json", ["not a writable folder"]),
         ("run -o .", ["is a folder"]),
         ("run -o caf\udce9.json", ["not UTF-8"]),
-        ("run taken.json", ["replay or resume"]),
+        ("run taken.json", ["replay, resume or load"]),
         ("replay", ["no session"]),
         ("replay nothing.json", ["nothing.json", "list"]),
         ("resume taken.json", ["taken.json", "not a niche-tui session"]),
@@ -147,10 +147,10 @@ start()
     [
         ("compare mux6", "typer", signal.SIGINT),
         ("compare mux6", "numpy", signal.SIGTERM),
-        ("compare mux6", "rich.progress", signal.SIGINT),
-        ("reproduce mckay", "rich.progress", signal.SIGINT),
-        ("reproduce horn", "rich.progress", signal.SIGINT),
-        ("run two-niche", "numba", signal.SIGINT),
+        ("compare mux6", "loky", signal.SIGINT),
+        ("reproduce mckay", "tqdm", signal.SIGINT),
+        ("reproduce horn", "tqdm", signal.SIGINT),
+        ("run two-niche", "tqdm", signal.SIGINT),
         ("resume {session} -g 9", "numba", signal.SIGINT),
     ],
 )
@@ -210,8 +210,11 @@ def test_the_shell_completes_commands_and_names():
     ("modules", "unwanted"),
     [
         ("cli.main", {"numba", "scipy", "numpy", "textual"}),
-        ("cli.screen, niche_tui.tui.home, niche_tui.tui.inspector.screen, niche_tui.cli.launch", {"numba", "scipy"}),
-        ("worker", {"textual"}),
+        (
+            "cli.screen, niche_tui.tui.home, niche_tui.tui.inspector.screen, niche_tui.cli.launch, niche_tui.api.comparing",
+            {"numba", "scipy"},
+        ),
+        ("engine.worker", {"textual"}),
     ],
 )
 def test_heavy_libraries_load_only_where_needed(modules, unwanted):

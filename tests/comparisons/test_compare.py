@@ -97,7 +97,7 @@ def test_workers_do_not_outlive_a_killed_parent_and_its_file_still_opens(spawn, 
 def test_a_killed_worker_is_reported_and_the_runs_are_kept(spawn, until, saved_runs):
     process = spawn(*ENDLESS)
     until(lambda: any(saved_runs("c.json")))
-    next(child for child in psutil.Process(process.pid).children() if "spawn_main" in str(child.cmdline())).kill()
+    next(child for child in psutil.Process(process.pid).children() if "LokyProcess" in str(child.cmdline())).kill()
     _, err = process.communicate(timeout=60)
     assert process.returncode == 1
     assert "A worker was killed" in err

@@ -28,7 +28,7 @@ def test_a_reformatted_file_opens_the_same(stored):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda c: c.update(format=2, groups="of another shape"), "Upgrade"),
+        (lambda c: c.update(format=99, groups="of another shape"), "Upgrade"),
         (lambda c: c.pop("groups"), "missing required field"),
         (lambda c: c.update(p_values=[]), "p-value"),
         (lambda c: c["curve_generations"].reverse(), "must rise"),

@@ -42,7 +42,7 @@ def test_sharing_solves_mux11_far_more_often_and_first_fits_are_mostly_wrong(com
 def test_simulated_niches_agree_with_horns_exact_chain_and_formulas():
     calls = [entry for entry in horn.simulations(100, 1) if entry[0].population in (8, 20, 100)]
     calls = [entry for entry in calls if entry[0] not in ((3, 0.3, 20), (5, 1 / 3, 100))]  # the slow ones
-    points = horn.points({setup: perform(*call) for setup, call in calls})
+    points = horn.points({setup: perform({}, *call) for setup, call in calls})
     assert {point.figure for point in points} == {3, 4, 5, 6}
     for point in points:
         assert abs(point.simulated - point.theory) <= (point.high - point.low) + 1e-3, point  # four standard errors

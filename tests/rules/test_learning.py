@@ -127,7 +127,7 @@ def test_a_split_is_seeded_and_stratified(problem_of):
 def test_test_rows_that_occur_in_training_are_counted(problem_of):
     training = invented(50)
     problem = problem_of(training, training[:7] + [row | {"size": -1} for row in training[:5]])
-    assert "testing on 12 of u.csv, of which 7 also occur in training" in problem.outline().description
+    assert "testing on 12 of u.csv, of which 7 also occur in training" in problem.outline().reading
 
 
 @pytest.mark.parametrize("seed", range(4))

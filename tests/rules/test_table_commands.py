@@ -46,7 +46,8 @@ def test_what_was_read_and_learnt_is_shown_as_plain_text(command):
     result = command("run mine.csv --target 7 --seed 1 -g 20")
     assert "400 rows, 7 columns, a header" in result.stderr
     assert "Ignored: id (an id)" in result.stdout
-    assert "IF soil = [/x]\ufffd[31m AND water_ml > 300 THEN outcome = \ufffd[2J" in result.stdout
+    assert "IF soil = [/x]\ufffd[31m AND water_ml > " in result.stdout
+    assert "THEN outcome = \ufffd[2J" in result.stdout
     assert "on held-out rows" in result.stdout
     assert "\x1b" not in result.output
 

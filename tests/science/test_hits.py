@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from niche_tui.measures.frames import measure
+from niche_tui import Recorder
 from niche_tui.measures.hits import Hits
-from niche_tui.measures.niches import Niches
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (7, 63), (255, 64), (256, 65), (600, 200)])
@@ -26,8 +25,8 @@ def test_kernels_agree_with_plain_numpy(shape, weighted, density):
 
 
 def frame_of(rows):
-    hits = Hits.of(np.array([[bit == "1" for bit in row] for row in rows]))
-    return measure(0, "raw", hits, Niches.of(hits), [np.array([0, 1]), np.array([2, 3])], 0.5)
+    with Recorder("run.json", groups={"left": [0, 1], "right": [2, 3]}) as recorder:
+        return recorder.log([[bit == "1" for bit in row] for row in rows])
 
 
 def test_a_frame_worked_by_hand():

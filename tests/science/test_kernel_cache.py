@@ -52,9 +52,9 @@ def start(monkeypatch):
 
     def call(fields=FIRST):
         monkeypatch.setitem(globals(), "shift", kernel(shift.py_func))
-        fresh, records = kernel(count.py_func), np.zeros(1, [(name, "u8") for name in fields])
+        fresh, records = kernel(count.compiled.py_func), np.zeros(1, [(name, "u8") for name in fields])
         records["wanted"] = 0b111
-        return fresh(records), bool(fresh.stats.cache_misses)
+        return fresh(records), bool(fresh.compiled.stats.cache_misses)
 
     return call
 

@@ -27,7 +27,7 @@ def read(tmp_path):
 
 def test_kinds_spellings_marks_and_missing_words_are_the_stored_ones(read):
     new = read('Made,Code,extra,Price,Zone\n01/02/1970,20,"two\nlines","1,234 €",EUROPE\n-,7,,3,NA\n')
-    assert new.header == ["Made", "Code", "extra", "Price", "Zone"]
+    assert new.names == ["Made", "Code", "extra", "Price", "Zone"]
     assert new.rows == [["01/02/1970", "20", "two\nlines", "1,234 €", "EUROPE"], ["-", "7", "", "3", "NA"]]
     np.testing.assert_array_equal(new.values, [[1, -1], [31, np.nan], [1.234, 3], [0, 1]])  # code, made, price, zone
 
@@ -40,7 +40,7 @@ def test_rows_with_no_class_are_kept(read):
 def test_columns_are_matched_by_place_where_a_header_is_lacking(read, row):
     assert read(row).values.T.tolist() == [[1, 1, 5, 1]]
     assert read(row, ROWS, target="3").values.T.tolist() == [[1, 5, 1, 1]]
-    assert read(row).header is None
+    assert read(row).names[0] == "column 1"
 
 
 def test_a_file_may_have_a_single_column(read):

@@ -117,9 +117,13 @@ class TreePopulation(Population):
 
     def judge(self) -> Verdict:
         fewest = int(self.hits.misses.min())
-        solved = fewest == 0 and ((checks := self.checks) is None or not (self.hits.misses + checks.misses).all())
+        solved = fewest == 0 and (self.checks is None or len(self.solutions()) > 0)
         fitted = fewest == 0 or (self.seen is not self.hits and not self.seen.misses.all())
         return Verdict(fewest / self.hits.cases, fitted, solved)
+
+    def solutions(self) -> Ints:
+        checks = self.checks
+        return super().solutions() if checks is None else np.flatnonzero(self.hits.misses + checks.misses == 0)
 
     def sizes(self) -> Ints:
         return np.asarray(self.nodes["counts"][self.roots, 0])

@@ -25,6 +25,7 @@ MOST_LABELS = 10_000  # that are remembered
 class RulePopulation(Population):
     """A rule's hits are the paying examples of its class that it matches."""
 
+    lasting_niches = True
     prices: Prices
     defaults: list[int]  # the classes that a rule set may fall back on
 

@@ -18,6 +18,8 @@ from niche_tui.treatments.treatment import Contest, Mating, treatment_of
 class SpeciesPopulation(Population):
     """A genome is the number of a species."""
 
+    lasting_niches = True
+
     def __init__(self, problem: SpeciesProblem, settings: SpeciesSettings, rng: Rng) -> None:
         super().__init__(settings, rng)
         self._problem = problem
