@@ -39,8 +39,8 @@ def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]
     contest = Contest(hits, evolution.settings, evolution.generation)
     raw_scores, shared_scores = Raw().score(contest), Shared().score(contest)
     found = []
-    for niche in niches.listed:
-        if (name := niches.name(niche)) not in ids:
+    for niche, name in enumerate(map(niches.name, range(len(niches.rows)))):
+        if name not in ids:
             continue
         members = np.flatnonzero(niches.niche_of == niche)
         smallest = int(members[0 if sizes is None else sizes[members].argmin()]) if len(members) else None

@@ -6,10 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints
-from niche_tui.common.records import Champion, Frame, Niche
+from niche_tui.common.records import MAX_NICHES, Champion, Frame, Niche
 from niche_tui.measures.guilds import guilds_of
 from niche_tui.measures.hits import Hits
-from niche_tui.measures.niches import Niches
+from niche_tui.measures.niches import BESIDE_GUILDS, Niches
 from niche_tui.measures.outcome import Verdict
 
 LABEL_BYTES = 44  # so that a frame full of labels stays under 2 KB
@@ -25,7 +25,7 @@ class Measurable(ABC):
     def judge(self) -> Verdict: ...
 
     def niches(self) -> Niches:
-        return Niches.of(self.hits)
+        return Niches.of(self.hits, MAX_NICHES if self.lasting_niches else BESIDE_GUILDS)
 
     def solutions(self) -> Ints:
         """The individuals that make the generation solved."""

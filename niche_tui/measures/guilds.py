@@ -9,7 +9,8 @@ from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.records import MASTERY, MAX_NICHES, NO_MASTERY, SOLUTION, Guild
 from niche_tui.measures.niches import Niches
 
-NAME_BYTES = 44
+NAME_BYTES = 32
+LEAST_LEANING = 0.1  # of the way from chance to perfect
 # A guild's code has a bit for each mastered group. The others are negative: ~group for one that only leans to it.
 SOLUTION_CODE = 1 << 30
 
@@ -20,7 +21,7 @@ def guilds_of(niches: Niches, groups: dict[str, Ints], chance: Sequence[float | 
     skills = _skills(niches.rows.group_means(list(groups.values())), chance)
     mastered = (skills >= MASTERY - 1e-9) @ (1 << np.arange(len(groups)))
     # Those with no mastery go by their best group, or a takeover among them would look just like diversity.
-    leaning = np.where(skills.max(axis=1) > 1e-4, ~skills.argmax(axis=1), 0)
+    leaning = np.where(skills.max(axis=1) >= LEAST_LEANING, ~skills.argmax(axis=1), 0)
     codes = np.where(mastered, mastered, leaning)
     codes[solving] = SOLUTION_CODE
     codes, guild_of = np.unique(codes, return_inverse=True)
@@ -30,7 +31,7 @@ def guilds_of(niches: Niches, groups: dict[str, Ints], chance: Sequence[float | 
     means = ((guild_of == listed[:, None]) * niches.shares) @ skills / shares[listed, None]
     tenths = np.clip(means * 10 + 1e-6, 0, 9).astype(np.uint8) + ord("0")
     return [
-        Guild(_name(code, *groups), _rounded(share), _rounded(equilibrium), digits.tobytes().decode())
+        Guild(_name(code, *groups), _rounded(share, 6), _rounded(equilibrium, 4), digits.tobytes().decode())
         for code, share, equilibrium, digits in zip(
             codes[listed].tolist(), shares[listed].tolist(), resting[listed].tolist(), tenths, strict=True
         )
@@ -40,11 +41,11 @@ def guilds_of(niches: Niches, groups: dict[str, Ints], chance: Sequence[float | 
 def _skills(means: Floats, chance: Sequence[float | None]) -> Floats:
     """(niches, groups) how far each has come from chance, at 0, to perfect, at 1. An unmeasured group is at chance."""
     start = np.minimum(np.array(chance, float), 1 - 1e-9)
-    return np.nan_to_num((means - start) / (1 - start)).clip(0, 1)
+    return np.asarray(np.nan_to_num((means - start) / (1 - start)).clip(0, 1))
 
 
-def _rounded(share: float) -> float:
-    return min(round(share, 6), 1.0)
+def _rounded(share: float, digits: int) -> float:
+    return min(round(share, digits), 1.0)
 
 
 @lru_cache(maxsize=4096)

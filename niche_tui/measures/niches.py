@@ -11,7 +11,7 @@ from niche_tui.common.records import MAX_NICHES
 from niche_tui.measures.equilibrium import Equilibrium, equilibrium
 from niche_tui.measures.hits import Hits
 
-LARGEST_OBSERVED = 8
+BESIDE_GUILDS = 7  # how many niches a frame lists when it has guilds, so that it stays under 2 KB
 
 
 @dataclass
@@ -20,13 +20,15 @@ class Niches:
     niche_of: Ints  # (individuals,)
     equilibrium: Equilibrium
     name: Callable[[int], str]
+    most_listed: int = MAX_NICHES
 
     @classmethod
-    def of(cls, hits: Hits) -> "Niches":
+    def of(cls, hits: Hits, most_listed: int = MAX_NICHES) -> "Niches":
         """A niche is a distinct row, and its name depends on that row alone."""
         first, niche_of = hits.distinct
         rows = hits.of_individuals(first)
-        return cls(rows, niche_of, equilibrium(rows, hits.cover), lambda niche: f"{hits.keys[first[niche]]:016x}"[:8])
+        resting = equilibrium(rows, hits.cover)
+        return cls(rows, niche_of, resting, lambda niche: f"{hits.keys[first[niche]]:016x}"[:8], most_listed)
 
     @cached_property
     def shares(self) -> Floats:
@@ -38,7 +40,7 @@ class Niches:
         resting = self.equilibrium.shares
         observed = np.lexsort((-resting, -self.shares))[:MAX_NICHES].tolist()
         favoured = np.argsort(-resting, kind="stable")[: min(MAX_NICHES, np.count_nonzero(resting))].tolist()
-        chosen = list(dict.fromkeys(observed[:LARGEST_OBSERVED] + favoured + observed))[:MAX_NICHES]
+        chosen = list(dict.fromkeys(observed[: 2 * self.most_listed // 3] + favoured + observed))[: self.most_listed]
         return sorted(chosen, key=lambda niche: -self.shares[niche])
 
 

@@ -211,7 +211,8 @@ def test_the_shell_completes_commands_and_names():
     [
         ("cli.main", {"numba", "scipy", "numpy", "textual"}),
         (
-            "cli.screen, niche_tui.tui.home, niche_tui.tui.inspector.screen, niche_tui.cli.launch, niche_tui.api.comparing",
+            "cli.screen, niche_tui.tui.home, niche_tui.tui.inspector.screen, niche_tui.cli.launch, "
+            "niche_tui.api.comparing",
             {"numba", "scipy"},
         ),
         ("engine.worker", {"textual"}),

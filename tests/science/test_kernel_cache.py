@@ -51,7 +51,7 @@ def start(monkeypatch):
     monkeypatch.setattr(config, "CACHE_DIR", "cache")
 
     def call(fields=FIRST):
-        monkeypatch.setitem(globals(), "shift", kernel(shift.py_func))
+        monkeypatch.setitem(globals(), "shift", kernel(shift.compiled.py_func))
         fresh, records = kernel(count.compiled.py_func), np.zeros(1, [(name, "u8") for name in fields])
         records["wanted"] = 0b111
         return fresh(records), bool(fresh.compiled.stats.cache_misses)
@@ -105,7 +105,7 @@ def test_a_change_to_a_called_kernel_or_to_its_constant_reaches_the_caller(start
     start()
     monkeypatch.setitem(globals(), "SHIFT", 2)
     assert start() == (12, True)
-    monkeypatch.setattr(shift.py_func, "__code__", (lambda word: word + SHIFT).__code__)
+    monkeypatch.setattr(shift.compiled.py_func, "__code__", (lambda word: word + SHIFT).__code__)
     assert start() == (5, True)
 
 
