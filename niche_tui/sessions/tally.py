@@ -7,6 +7,7 @@ import msgspec
 
 from niche_tui.common.records import Champion, Frame, Header, Status, Summary
 from niche_tui.measures.outcome import Outcome
+from niche_tui.sessions.narrator import Narrator
 
 
 class Tally:
@@ -14,12 +15,14 @@ class Tally:
         self._header = header
         self.last: Frame | None = None
         self.outcome = Outcome()
+        self.narrator = Narrator(header)
         self.champions: list[tuple[int, Champion]] = []
         self._first_cover: list[float | None] = [None] * len(header.outline.groups)
 
     def add(self, frame: Frame) -> None:
         self.last = frame
         self.outcome.add(frame.generation, frame)
+        self.narrator.add(frame)
         if None in self._first_cover:
             self._first_cover = self.chance(frame.cover)
         if frame.champion:
