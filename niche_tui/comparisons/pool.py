@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
@@ -61,6 +62,8 @@ class LocalPool(Pool):
         self._jobs = jobs
         # PYTHONSAFEPATH keeps a user's random.py in the working folder from being imported.
         environment = ONE_BLAS_THREAD | {"PYTHONSAFEPATH": "1"}
+        with _shielded():
+            resource_tracker.ensure_running()  # later, it would lift the mask just as the workers start
         with _shielded():
             self._executor = ProcessPoolExecutor(jobs, initializer=_end_with, initargs=(os.getpid(),), env=environment)
 

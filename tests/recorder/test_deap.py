@@ -70,7 +70,7 @@ def test_the_logbook_and_the_seeded_result_are_unchanged(tmp_path, kind):
 
 
 @pytest.mark.parametrize(
-    ("name", "saved", "frames"), [("loop.py", "loop.json", 100), ("deap_example.py", "deap.json", 41)]
+    ("name", "saved", "frames"), [("loop.py", "loop.json", 100), ("deap_example.py", "deap.json", 41), ("study.py", "rescued.json", 401)]
 )
 def test_the_manuals_example_runs_and_solves_its_problem(name, saved, frames):
     Path(name).write_text(EXAMPLES[name])
