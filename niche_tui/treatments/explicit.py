@@ -15,6 +15,7 @@ BLOCK = 256  # rows a call: the work is quadratic, and a kernel cannot be interr
 
 class Explicit(Treatment, frozen=True, kw_only=True):
     SUMMARY = "Raw fitness, divided among neighbours that get nearly the same cases right."
+    KEEPS_NICHES = True
 
     radius: Annotated[float, Meta(gt=0, le=1)] = 0.25  # how far sharing reaches, as a share of the cases
 

@@ -1,19 +1,36 @@
 """Lexicase selection (Spector, 2012), with weighted cases."""
 
+from typing import cast
+
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints, Words, pack
 from niche_tui.common.compiled import Rng, below, count_bits, kernel, uniform
+from niche_tui.common.records import Offers, Settings, Size
+from niche_tui.measures.graded import GradedErrors
 from niche_tui.measures.hits import Hits
+from niche_tui.treatments.epsilon_lexicase import choose_by_errors
 from niche_tui.treatments.treatment import Contest, Mating, Treatment
 
 
-class Lexicase(Treatment, frozen=True):
+class Lexicase(Treatment, frozen=True, kw_only=True):
     SUMMARY = "Each parent is whoever lasts longest through the cases, in random order."
+    KEEPS_NICHES = True
+    REMEDY = None
+
+    # With graded errors, how near the best an individual must be to last. By default, each case's own spread.
+    epsilon: Size | None = None
+
+    @classmethod
+    def used_settings(cls, settings: Settings, offers: Offers | None = None) -> set[str]:
+        return {"epsilon"} if offers is None or offers.graded else set()
 
     def select(self, contest: Contest, count: int, rng: Rng) -> Mating:
         parents = np.empty(count, np.int64)
-        _choose(contest.results, rng, parents)
+        if isinstance(contest.results, Hits):
+            _choose(contest.results, rng, parents)
+        else:
+            choose_by_errors(cast(GradedErrors, contest.results), self.epsilon, rng, parents)
         return Mating(parents)
 
 

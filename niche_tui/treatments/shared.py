@@ -8,8 +8,10 @@ from niche_tui.treatments.treatment import Contest, Treatment
 
 class Shared(Treatment, frozen=True):
     SUMMARY = "Each case's weight is split among all who get it right."
+    KEEPS_NICHES = True
+    REMEDY = "lexicase"
 
     def score(self, contest: Contest) -> Floats:
-        hits = contest.results
+        results = contest.results.for_sharing()
         # The floor only keeps the pay finite for cases that nobody gets right.
-        return hits.earn(hits.weights / np.maximum(hits.cover * hits.population, 1e-200))
+        return results.earn(results.weights / np.maximum(results.cover * results.population, 1e-200))

@@ -8,7 +8,7 @@ from msgspec import Struct, defstruct, structs
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import Rng
 from niche_tui.common.records import Offers, Settings, Values
-from niche_tui.measures.hits import Hits
+from niche_tui.measures.results import CaseResults
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.selection import draw_parents
 
@@ -18,7 +18,7 @@ S = TypeVar("S", bound=Settings)
 class Contest(NamedTuple):
     """A generation, as a treatment sees it."""
 
-    results: Hits
+    results: CaseResults
     settings: Settings
     generation: int
 
@@ -34,6 +34,8 @@ class Treatment(Struct, frozen=True, kw_only=True):
     """A subclass's fields are its settings. It gives `score`, or else `select`."""
 
     SUMMARY: ClassVar[str]
+    KEEPS_NICHES: ClassVar[bool] = False  # whether being rare is an advantage
+    REMEDY: ClassVar[str | None] = "shared"  # the treatment that the narrator suggests when a run under it is stuck
     KEEPS_PARENTS: ClassVar[bool] = False  # whether it has a `survive`
     FOLLOWS_TIME: ClassVar[bool] = False  # whether it acts differently as a run goes on
     WHILE_CHOSEN: ClassVar[
@@ -46,7 +48,7 @@ class Treatment(Struct, frozen=True, kw_only=True):
         return None
 
     @classmethod
-    def used_settings(cls, settings: Settings) -> set[str]:
+    def used_settings(cls, settings: Settings, offers: Offers | None = None) -> set[str]:
         """Those that make a difference to its choices."""
         used = set(cls.__struct_fields__)
         if cls.FOLLOWS_TIME:
@@ -75,7 +77,7 @@ class Treatment(Struct, frozen=True, kw_only=True):
         assert scores is not None, "a treatment without scores must select in its own way"
         return Mating(draw_parents(scores, count, contest.settings, rng))
 
-    def survive(self, contest: Contest, children: Hits, mating: Mating, rng: Rng) -> Ints:
+    def survive(self, contest: Contest, children: CaseResults, mating: Mating, rng: Rng) -> Ints:
         """(individuals,) the next generation, as places among the present one followed by the children."""
         raise NotImplementedError
 
