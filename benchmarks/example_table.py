@@ -1,6 +1,6 @@
 """Make the bundled example table: python benchmarks/example_table.py > problems/seedlings.csv
 
-The seedlings are invented. Their fate follows three rules, but for one in 33, so that there is noise to see through.
+The seedlings are invented. Their fate follows five rules, but for one in 33, so that there is noise to see through.
 """
 
 import random
@@ -10,7 +10,13 @@ from collections.abc import Iterator
 def fate(soil: str, light: str, water: int, temperature: float) -> str:
     if soil == "clay" and water > 300:
         return "rots"
-    if temperature <= 9 or (soil == "sand" and light == "sun"):
+    if light == "shade" and water > 400 and temperature < 17:
+        return "rots"
+    if temperature <= 7:
+        return "wilts"
+    if soil == "sand" and light == "sun" and water <= 400:
+        return "wilts"
+    if water <= 200 and temperature > 20:
         return "wilts"
     return "thrives"
 

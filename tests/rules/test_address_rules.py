@@ -19,7 +19,8 @@ def address_rules(name):
 
 
 def final_shares(name, seed, treatment):
-    evolution = Evolution(problem := load_problem(name), settle(problem, {"seed": seed, "treatment": treatment}))
+    settings = {"seed": seed, "treatment": treatment, "population": 500}
+    evolution = Evolution(problem := load_problem(name), settle(problem, settings))
     for _ in range(evolution.settings.generations):
         evolution.step()
     population = evolution.population
