@@ -17,7 +17,7 @@ from niche_tui.charts.graphs import Graph
 from niche_tui.common.errors import InputError, StoppedEarly
 from niche_tui.common.progress import Progress
 from niche_tui.common.records import Champion, Header, Summary
-from niche_tui.common.text import percent
+from niche_tui.common.text import error_text
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.opening import branch, start
 from niche_tui.engine.run import Run
@@ -151,7 +151,10 @@ def _carry_out(run: Run, progress: bool | None, stop: threading.Event | None) ->
                 if run.done or (stop and stop.is_set()):
                     break
                 if not bar.disable:
-                    bar.reach(frame.generation, f"{name} · {frame.treatment} · best error {percent(frame.best_error)}")
+                    bar.reach(
+                        frame.generation,
+                        f"{name} · {frame.treatment} · best error {error_text(frame.best_error, frame.graded)}",
+                    )
     except KeyboardInterrupt:
         run.finish()
         raise

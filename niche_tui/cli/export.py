@@ -9,7 +9,7 @@ from typer import Argument, Option
 from niche_tui.common.text import plain
 
 TABLE_HELP = (
-    "For CSV. A session: frames (the default), niches or cover. A comparison: runs (the default), groups or curves."
+    "For CSV. A session: frames (the default), niches, guilds or cover. A comparison: runs (the default), groups or curves."
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from niche_tui.common.arrays import Words
+from niche_tui.common.arrays import Ints, Words
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Rng = Words
@@ -71,6 +71,14 @@ def uniform(rng: Rng) -> float:
 def below(rng: Rng, limit: int) -> int:
     """A draw from 0 to `limit - 1`."""
     return int(uniform(rng) * limit)
+
+
+@kernel
+def shuffle_front(order: Ints, count: int, rng: Rng) -> None:
+    """Bring a random `count` of its entries to the front."""
+    for place in range(count):
+        drawn = place + below(rng, len(order) - place)
+        order[place], order[drawn] = order[drawn], order[place]
 
 
 @kernel

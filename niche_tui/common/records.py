@@ -9,12 +9,14 @@ MAX_POPULATION = 1_000_000
 MAX_GENERATIONS = 1_000_000
 MAX_NICHES = 12
 MAX_GROUPS = 16
+MAX_METRICS = 16
 MASTERY = 0.9  # of the way from generation 0's cover of a group of cases to all of it
 SOLUTION, NO_MASTERY = "solution", "at chance"  # the two guilds that are not named by their groups
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Amount = Annotated[float, Meta(ge=0, le=1e12)]
+Size = Annotated[float, Meta(ge=0, le=1e300)]  # an error: a share of the cases, or a graded one in its own units
 Generation = Annotated[int, Meta(ge=0, le=MAX_GENERATIONS)]
 Values = dict[str, bool | int | float | str | None]
 Relation = Literal["=", "!=", "<", "<=", ">", ">="]
@@ -30,6 +32,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     seed: Count | None = None
     selection: Literal["proportionate", "tournament"] = "proportionate"
     tournament_size: Annotated[int, Meta(ge=1, le=1000)] = 5
+    # How many cases selection sees, drawn afresh each generation; 0 is all of them.
+    sample: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
     # Generations a second on screen. It has no effect on the frames.
     speed: Annotated[float, Meta(ge=0.01, le=1e6)] = 10.0
 
@@ -86,9 +90,9 @@ class Champion(Struct, omit_defaults=True):
     """The best answer up to its generation."""
 
     text: str
-    error: Share
+    error: Size
     size: Count = 0
-    check_error: Share | None = None
+    check_error: Size | None = None
     rules: list[Rule] = []  # what `text` prints, when that is a rule set
     accuracy: Accuracy | None = None
 
@@ -107,8 +111,8 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     generation: Generation
     treatment: str
     population: Count
-    best_error: Share
-    mean_error: Share
+    best_error: Size
+    mean_error: Size
     cover_variance: Share
     equilibrium_cover_variance: Share
     niches: Annotated[list[Niche], Meta(max_length=MAX_NICHES)]  # the largest, observed or at equilibrium
@@ -130,6 +134,16 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     invalid: Count = 0  # individuals that could not be evaluated
     guilds: Annotated[list[Guild], Meta(max_length=MAX_NICHES)] = []  # the largest, where niches do not last
     mean_distance: Share | None = None  # between two individuals drawn at random; 0 if they all behave alike
+    median_error: Size | None = None  # only where errors are graded, since one wild individual can make their mean
+    # These three come from an outside loop.
+    metrics: Annotated[dict[str, float | None], Meta(max_length=MAX_METRICS)] = {}
+    lost: list[str] = []  # the ids of the first few lost cases
+    tolerance: Size | list[Size] | None = None  # the largest error that is a hit; only when it is new
+
+    @property
+    def graded(self) -> bool:
+        """Whether its errors are in the problem's own units, and its cover is relative to the generation."""
+        return self.median_error is not None
 
 
 def _is_figure(form: inspect.Type) -> bool:
@@ -160,6 +174,7 @@ class Offers(Struct, omit_defaults=True, frozen=True, kw_only=True):
     """What a problem has. Treatments and panels ask for these, and never for the name of its kind."""
 
     cases: bool = True  # a result for each of several cases
+    graded: bool = False  # each result is an error of any size, and not just a hit or a miss
     variation: bool = True  # children can differ from their parents
     lasting_niches: bool = False  # a niche has a name that means something, and keeps it for many generations
     team: bool = False  # the answer is the whole population's, and each individual covers only a part
@@ -209,9 +224,9 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     generations: Generation  # the last one reached
     fitted_at: Generation | None
     solved_at: Generation | None
-    best_error: Share | None
+    best_error: Size | None
     best: str | None
-    check_error: Share | None = None
+    check_error: Size | None = None
     surviving: Count | None = None
     first_extinction: Generation | None = None
     rules: list[str] = []  # `best` a line at a time, when it is a rule set

@@ -17,6 +17,18 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def figure(value: float) -> str:
+    """Three significant figures, or all the whole digits of a number below a million."""
+    if 1000 <= abs(value) < 1e6:
+        return f"{value:,.0f}"
+    mantissa, _, exponent = f"{value:.3g}".partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def error_text(error: float, graded: bool) -> str:
+    return figure(error) if graded else percent(error)
+
+
 def recall_text(recall: Mapping[str, float | None]) -> str:
     return ", ".join(f"{name} {'untested' if share is None else percent(share)}" for name, share in recall.items())
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from niche_tui.common.records import MAX_POPULATION, Amount, Count, Generation, Outline, Share, Status, Values
+from niche_tui.common.records import MAX_POPULATION, Amount, Count, Generation, Outline, Share, Size, Status, Values
 
 MAX_RUNS = 100_000  # in all the groups together
 MAX_COMPARED = 200  # groups
@@ -24,7 +24,7 @@ class Trial(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     surviving: Count | None = None
     test_accuracy: Share | None = None  # of the best rule set, on held-out rows
     cpu_seconds: Amount
-    best_error: list[Share]
+    best_error: list[Size]
     cover_variance: list[Share]
     baseline_accuracy: Share | None = None  # on the same rows as `test_accuracy`, as is `recall`
     recall: dict[str, Share | None] = {}

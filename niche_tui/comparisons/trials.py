@@ -66,7 +66,7 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
         test_accuracy=accuracy.test if accuracy else None,
         baseline_accuracy=accuracy.baseline if accuracy else None,
         recall=accuracy.recall if accuracy else {},
-        best_error=np.round(errors, 8).tolist(),
+        best_error=[float(f"{error:.8g}") for error in errors],
         cover_variance=np.round(variances, 8).tolist(),
         cpu_seconds=round(time.thread_time() - began, 6),
     )

@@ -81,9 +81,8 @@ class Evolution:
         return Event(self.generation, treatment, {key: value for key, value in changed.items() if value is not None})
 
     def digest(self) -> int:
-        """A checksum of the population's hits and of the random stream, which every choice so far has moved."""
-        hits = self.population.hits
-        return zlib.crc32(hits.rows.data, zlib.crc32(hits.weights.data, zlib.crc32(self._rng.data)))
+        """A checksum of the population's results and of the random stream, which every choice so far has moved."""
+        return self.population.hits.checksum(zlib.crc32(self._rng.data))
 
     def _as_chosen(self, settings: Settings) -> Settings:
         return structs.replace(settings, **treatment_of(settings).on_choice(settings, self.generation))

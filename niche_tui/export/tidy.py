@@ -29,7 +29,7 @@ def write_csv(file: BinaryIO, rows: Rows) -> None:
     for row in rows:
         if not columns:
             columns = list(row)
-            csv.writer(codecs.getwriter("utf-8")(file)).writerow(map(plain, columns))
+            csv.writer(codecs.getwriter("utf-8")(file)).writerow(map(_harmless, columns))
         writer.writerow(_harmless(row.get(column)) for column in columns)
 
 
@@ -76,9 +76,15 @@ def of_session(timeline: Timeline) -> dict[str, Rows]:
         for frame in timeline.frames():
             yield run | {"generation": frame.generation, "treatment": frame.treatment}, frame
 
+    def figures() -> Iterator[Row]:
+        metrics = {name: None for frame in timeline.frames() for name in frame.metrics} if outline.outside else {}
+        for key, frame in frames():
+            yield key | {name: getattr(frame, name) for name in FIGURES} | metrics | frame.metrics
+
     return {
-        "frames": (key | {name: getattr(frame, name) for name in FIGURES} for key, frame in frames()),
+        "frames": figures(),
         "niches": (key | niche for key, frame in frames() for niche in of_records(frame.niches)),
+        "guilds": (key | guild for key, frame in frames() for guild in of_records(frame.guilds)),
         "cover": (
             key | {"group": group, "cover": cover, "equilibrium_cover": resting}
             for key, frame in frames()

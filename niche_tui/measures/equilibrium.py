@@ -10,7 +10,7 @@ import numpy as np
 
 from niche_tui.common.arrays import MAX_MEMORY, Floats, Ints
 from niche_tui.common.errors import Failure
-from niche_tui.measures.hits import Hits
+from niche_tui.measures.results import CaseResults
 
 TOLERANCE = 1e-9
 """The certificate: no niche's gain is above 1, nor any living niche's below 1, by more than this."""
@@ -26,7 +26,7 @@ class Equilibrium:
     unique: bool  # the cover always is, on cases with any weight; the shares need not be
 
 
-def equilibrium(niches: Hits, cover: Floats | None = None) -> Equilibrium:
+def equilibrium(niches: CaseResults, cover: Floats | None = None) -> Equilibrium:
     """`cover` is that of any mixture of all the rows; a population's own is at hand and makes a good start."""
     start = niches.cover if cover is None else cover
     paying = (start > 0) & (niches.weights > 0)
@@ -40,7 +40,7 @@ def equilibrium(niches: Hits, cover: Floats | None = None) -> Equilibrium:
     return Equilibrium(shares, np.minimum(shares[living] @ niches.matrix(living), 1), unique)
 
 
-def _maximise(niches: Hits, start: Floats) -> tuple[Floats, bool]:
+def _maximise(niches: CaseResults, start: Floats) -> tuple[Floats, bool]:
     """Row 0 of the working set is the starting mixture: it keeps every case covered until real niches take over."""
     weights = niches.weights
     members, rows, shares, cover = np.array([-1]), start[None], np.ones(1), start
@@ -90,7 +90,7 @@ def _newton_step(rows: Floats, shares: Floats, cover: Floats, weights: Floats, h
     return np.asarray(moved / moved.sum())
 
 
-def _is_unique(living: Floats, niches: Hits, tied: Ints) -> bool:
+def _is_unique(living: Floats, niches: CaseResults, tied: Ints) -> bool:
     """Whether no other mixture of the living rows, and of the absent ones that do as well, has the same cover."""
     spread, axes = np.linalg.eigh(living @ living.T)
     if spread[0] < 1e-11 * spread[-1]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.records import MAX_NICHES, Champion, Frame, Niche
+from niche_tui.measures.graded import GradedErrors
 from niche_tui.measures.guilds import guilds_of
-from niche_tui.measures.hits import Hits
 from niche_tui.measures.niches import BESIDE_GUILDS, Niches
 from niche_tui.measures.outcome import Verdict
+from niche_tui.measures.results import CaseResults
 
 LABEL_BYTES = 44  # so that a frame full of labels stays under 2 KB
 
@@ -18,7 +19,7 @@ LABEL_BYTES = 44  # so that a frame full of labels stays under 2 KB
 class Measurable(ABC):
     """A generation, ours or an outside loop's, as `measure` needs it."""
 
-    hits: Hits  # on the problem's fixed list of cases
+    hits: CaseResults  # on the problem's fixed list of cases
     lasting_niches = False  # if they are not, the frame gets guilds too
 
     @abstractmethod
@@ -77,6 +78,9 @@ def measure(subject: Measurable, generation: int, treatment: str, groups: dict[s
     )
     if not subject.lasting_niches:
         frame.guilds = guilds_of(niches, groups, past.chance(frame.cover), niches.niche_of[subject.solutions()])
+    if isinstance(hits, GradedErrors):
+        errors = verdict.best_error, hits.errors.mean(), np.median(hits.errors)
+        frame.best_error, frame.mean_error, frame.median_error = (float(f"{error:.11g}") for error in errors)
     subject.annotate(frame)
     return frame
 

@@ -1,50 +1,43 @@
-"""The hits matrix: which individual gets which case right. A population is judged through nothing else."""
+"""Hits: which individual gets which case right."""
 
+import zlib
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from niche_tui.common.arrays import Bools, Floats, Ints, Words, pack, unpack
-from niche_tui.common.compiled import count_bits, kernel, mix
+from niche_tui.common.compiled import count_bits, kernel
+from niche_tui.measures.results import CaseResults
 
 
-class Hits:
-    """A bit-packed (individuals, cases) matrix, not to be changed once made.
-
-    `weights` (cases,) sum to 1, and are equal by default. With `copies` (individuals,), each row stands for that
-    many individuals, whole or not.
-    """
+class Hits(CaseResults):
+    """A bit-packed matrix. A hit earns a reward of 1, and a miss 0."""
 
     def __init__(self, rows: Words, cases: int, weights: Floats | None = None, copies: Floats | None = None) -> None:
-        self.rows = rows
-        self.cases = cases
-        self.unequal_weights = weights
-        self.weights = _equal_weights(cases) if weights is None else weights
-        self.copies = copies
-        self.population = len(rows) if copies is None else float(copies.sum())
+        super().__init__(rows, cases, weights, copies)
 
     @classmethod
-    def of(cls, matrix: Bools, weights: Floats | None = None) -> "Hits":
+    def of(cls, matrix: Bools, weights: Floats | None = None) -> Self:
         return cls(pack(matrix), matrix.shape[1], None if weights is None else weights / weights.sum())
-
-    def __len__(self) -> int:
-        return len(self.rows)
 
     def matrix(self, individuals: Ints | slice = slice(None)) -> Bools:
         return unpack(self.rows[individuals], self.cases)
 
-    def of_individuals(self, individuals: Ints | slice, copies: Floats | None = None) -> "Hits":
-        return Hits(self.rows[individuals], self.cases, self.unequal_weights, copies)
+    def of_individuals(self, individuals: Ints | slice, copies: Floats | None = None) -> Self:
+        return type(self)(self.rows[individuals], self.cases, self.unequal_weights, copies)
 
-    def followed_by(self, others: "Hits") -> "Hits":
-        return Hits(np.concatenate([self.rows, others.rows]), self.cases, self.unequal_weights)
+    def followed_by(self, others: Self) -> Self:
+        return type(self)(np.concatenate([self.rows, others.rows]), self.cases, self.unequal_weights)
 
-    def on_cases(self, cases: Ints) -> "Hits":
+    def on_cases(self, cases: Ints) -> Self:
         rows = np.empty((len(self), -(-len(cases) // 64)), np.uint64)
         _gather(self.rows, cases, rows)
-        weights = None if self.unequal_weights is None else self.weights[cases] / self.weights[cases].sum()
-        return Hits(rows, len(cases), weights, self.copies)
+        weights = None
+        if self.unequal_weights is not None:
+            weights = self.weights[cases] / (self.weights[cases].sum() or 1)
+        return type(self)(rows, len(cases), weights, self.copies)
 
     @cached_property
     def cover(self) -> Floats:
@@ -91,29 +84,13 @@ class Hits:
         """The weight of the cases on which two individuals drawn at random differ."""
         return float(2 * self.weights @ (self.cover * (1 - self.cover)))
 
-    def variance(self, cover: Floats) -> float:
-        """The weighted variance of a cover across the cases."""
-        spread = cover - self.weights @ cover
-        return float(self.weights @ (spread * spread))
+    @property
+    def raw_fitness(self) -> Floats:
+        """The weight of the cases that each gets right."""
+        return 1 - self.errors if self.unequal_weights is None else self.earn(self.weights)
 
-    @cached_property
-    def keys(self) -> Words:
-        """(individuals,) a 64-bit hash that depends on nothing but the row."""
-        keys = np.empty(len(self), np.uint64)
-        _hash_rows(self.rows, keys)
-        return keys
-
-    @cached_property
-    def distinct(self) -> tuple[Ints, Ints]:
-        """The first individual with each distinct row, and for each individual the number of its distinct row."""
-        first, number = np.empty(len(self), np.int64), np.empty(len(self), np.int64)
-        found = _group(self.keys, np.full(2 << len(self).bit_length(), -1), first, number)
-        return first[:found], number
-
-
-@lru_cache(maxsize=8)
-def _equal_weights(cases: int) -> Floats:
-    return np.full(cases, 1 / cases)
+    def checksum(self, start: int) -> int:
+        return zlib.crc32(self.rows.data, zlib.crc32(self.weights.data, start))
 
 
 @kernel
@@ -180,28 +157,3 @@ def _gather(rows: Words, cases: Ints, gathered: Words) -> None:
                 case = np.uint64(cases[np.uint64(word * 64 + bit)])
                 bits |= ((rows[i, case >> np.uint64(6)] >> (case & np.uint64(63))) & np.uint64(1)) << np.uint64(bit)
             gathered[i, word] = bits
-
-
-@kernel
-def _hash_rows(rows: Words, keys: Words) -> None:
-    for i in range(rows.shape[0]):
-        key = np.uint64(0)
-        for word in range(rows.shape[1]):
-            key += mix(rows[i, word] ^ (np.uint64(word + 1) * np.uint64(0x9E3779B97F4A7C15)))
-        keys[i] = key
-
-
-@kernel
-def _group(keys: Words, table: Ints, first: Ints, number: Ints) -> int:
-    """Number the distinct keys in order of appearance, through an open hash table whose size is a power of two."""
-    found = 0
-    for i in range(len(keys)):
-        slot = np.int64(keys[i] & np.uint64(len(table) - 1))
-        while table[slot] >= 0 and keys[first[table[slot]]] != keys[i]:
-            slot = (slot + 1) & (len(table) - 1)
-        if table[slot] < 0:
-            table[slot] = found
-            first[found] = i
-            found += 1
-        number[i] = table[slot]
-    return found

@@ -9,24 +9,24 @@ import numpy as np
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.records import MAX_NICHES
 from niche_tui.measures.equilibrium import Equilibrium, equilibrium
-from niche_tui.measures.hits import Hits
+from niche_tui.measures.results import CaseResults
 
 BESIDE_GUILDS = 7  # how many niches a frame lists when it has guilds, so that it stays under 2 KB
 
 
 @dataclass
 class Niches:
-    rows: Hits  # one for each niche
+    rows: CaseResults  # one for each niche
     niche_of: Ints  # (individuals,)
     equilibrium: Equilibrium
     name: Callable[[int], str]
     most_listed: int = MAX_NICHES
 
     @classmethod
-    def of(cls, hits: Hits, most_listed: int = MAX_NICHES) -> "Niches":
+    def of(cls, hits: CaseResults, most_listed: int = MAX_NICHES) -> "Niches":
         """A niche is a distinct row, and its name depends on that row alone."""
         first, niche_of = hits.distinct
-        rows = hits.of_individuals(first)
+        rows = hits.representatives(first)
         resting = equilibrium(rows, hits.cover)
         return cls(rows, niche_of, resting, lambda niche: f"{hits.keys[first[niche]]:016x}"[:8], most_listed)
 
@@ -44,12 +44,12 @@ class Niches:
         return sorted(chosen, key=lambda niche: -self.shares[niche])
 
 
-def shares_of(hits: Hits, ids: list[str]) -> list[float]:
+def shares_of(hits: CaseResults, ids: list[str]) -> list[float]:
     """The share of each niche that `Niches.of` would give one of these names."""
     names = np.array([int(name, 16) for name in ids], np.uint64)
     return [*(names[:, None] == hits.keys >> np.uint64(32)).mean(axis=1).tolist()]
 
 
-def members_of(hits: Hits, name: str) -> Ints:
+def members_of(hits: CaseResults, name: str) -> Ints:
     """The individuals in the niche that `Niches.of` gives this name."""
     return np.flatnonzero(hits.keys >> np.uint64(32) == int(name, 16))

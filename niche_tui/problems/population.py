@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from niche_tui.common.arrays import Ints
-from niche_tui.common.compiled import Rng, below, kernel
+from niche_tui.common.compiled import Rng, shuffle_front
 from niche_tui.measures.frames import Measurable
-from niche_tui.measures.hits import Hits
 from niche_tui.measures.niches import shares_of
+from niche_tui.measures.results import CaseResults
 from niche_tui.treatments.treatment import Mating
 
 Genomes = NDArray[Any]
@@ -33,7 +33,7 @@ class Cohort(NamedTuple):
     """Individuals with their results."""
 
     genomes: Genomes
-    results: Hits
+    results: CaseResults
     extras: Mapping[str, NDArray[Any]] = {}  # whatever else the kind keeps, with a row for each individual
 
     def with_children(self, children: "Cohort", survivors: Ints) -> "Cohort":
@@ -52,12 +52,11 @@ class Population(Measurable):
     """
 
     cohort: Cohort
-    seen: Hits  # the results as selection sees them
+    seen: CaseResults  # the results as selection sees them
 
-    def __init__(self, settings: Any, rng: Rng, sample: int = 0) -> None:
-        """With a `sample`, selection sees that many cases, drawn afresh in each generation."""
+    def __init__(self, settings: Any, rng: Rng) -> None:
         self.settings, self.rng = settings, rng
-        self._sample, self._case_order = sample, np.arange(0)
+        self._case_order = np.arange(0)  # if selection sees a sample of the cases, those come first
 
     @abstractmethod
     def vary(self, mating: Mating, keep_parents: bool) -> Brood:
@@ -71,15 +70,18 @@ class Population(Measurable):
 
     def adopt(self, cohort: Cohort) -> None:
         """Become the next generation."""
-        if 0 < self._sample < cohort.results.cases:
+        if 0 < self.settings.sample < cohort.results.cases:
             if not len(self._case_order):
                 self._case_order = np.arange(cohort.results.cases)
-            _shuffle_front(self._case_order, self._sample, self.rng)
+            shuffle_front(self._case_order, self.settings.sample, self.rng)
+        self.show(cohort)
+
+    def show(self, cohort: Cohort) -> None:
         self.cohort, self.hits, self.seen = cohort, cohort.results, self.visible(cohort.results)
 
-    def visible(self, results: Hits) -> Hits:
+    def visible(self, results: CaseResults) -> CaseResults:
         """What selection sees of any results, in this generation."""
-        return results.on_cases(self._case_order[: self._sample]) if len(self._case_order) else results
+        return results.on_cases(self._case_order[: self.settings.sample]) if len(self._case_order) else results
 
     def retune(self, settings: Any) -> None:
         """Hear of a change of treatment or settings, before this generation's parents are chosen."""
@@ -101,10 +103,3 @@ class Population(Measurable):
 
 def parent_pairs(parents: Ints, mates: Ints | int = NOBODY) -> Ints:
     return np.column_stack(np.broadcast_arrays(parents, mates))
-
-
-@kernel
-def _shuffle_front(order: Ints, count: int, rng: Rng) -> None:
-    for place in range(count):
-        drawn = place + below(rng, len(order) - place)
-        order[place], order[drawn] = order[drawn], order[place]

@@ -15,7 +15,7 @@ import numpy as np
 from niche_tui.common.arrays import MAX_MEMORY
 from niche_tui.common.checking import valid_values
 from niche_tui.common.errors import InputError, unknown
-from niche_tui.common.records import FORMAT, Header, Settings
+from niche_tui.common.records import FORMAT, Header, Offers, Settings
 from niche_tui.problems.problem import Problem
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import treatment_of, treatment_settings, with_treatments
@@ -68,15 +68,17 @@ def _field_types(form: type[Settings]) -> dict[str, Any]:
     return {field.name: field.type for field in msgspec.structs.fields(form)}
 
 
-def warn_of_idle(settings: Settings, given: Iterable[str], treatments: Iterable[str], also: Iterable[str] = ()) -> None:
+def warn_of_idle(
+    settings: Settings, offers: Offers, given: Iterable[str], treatments: Iterable[str], also: Iterable[str] = ()
+) -> None:
     """For each of the `given` settings of selection that none of these treatments would use. `also` count as such."""
     names = list(dict.fromkeys(treatments))
-    used = {key for name in names for key in TREATMENTS[name].used_settings(settings)}
+    used = {key for name in names for key in TREATMENTS[name].used_settings(settings, offers)}
     for key in given:
         if key in {"selection", "tournament_size", *treatment_settings(), *also} - used:
             scheme = f" with {settings.selection} selection" if key == "tournament_size" and "selection" in used else ""
             warnings.warn(
-                f"The setting {key} has no effect under {' or '.join(names)}{scheme}.", stacklevel=_callers_level()
+                f"The setting {key} has no effect under {' or '.join(names)}{scheme} here.", stacklevel=_callers_level()
             )
 
 

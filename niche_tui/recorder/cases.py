@@ -48,6 +48,10 @@ class Cases:
             self._place_newcomers()
         return Sample(numbers, sure and len(set(listed)) == len(self))
 
+    def ids(self, cases: Ints) -> list[Hashable]:
+        listed = list(self._numbers) if len(cases) else []
+        return [listed[number] for number in cases]
+
     def lanes(self, cases: Ints) -> list[Ints]:
         """For each group, its places among these cases."""
         return [np.flatnonzero(members) for members in self._in_group[:, cases]]

@@ -1,10 +1,14 @@
 """The engine's treatments, for a loop that is not ours."""
 
+from typing import Any
+
+import numpy as np
+
 from niche_tui.common.arrays import Ints
-from niche_tui.common.compiled import seeded
+from niche_tui.common.compiled import seeded, shuffle_front
 from niche_tui.common.errors import InputError
-from niche_tui.common.records import Settings
-from niche_tui.measures.hits import Hits
+from niche_tui.common.records import Offers, Settings
+from niche_tui.measures.graded import GradedErrors
 from niche_tui.problems.settings import checked_settings, warn_of_idle
 from niche_tui.recorder.matrices import Matrix, read_results
 from niche_tui.treatments.treatment import Contest, treatment_of
@@ -16,7 +20,7 @@ def select_parents(
     treatment: str = "shared",
     *,
     errors: Matrix = None,
-    tolerance: float | None = None,
+    tolerance: Any = None,
     seed: int | None = None,
     generation: int | None = None,
     **settings: object,
@@ -26,7 +30,7 @@ def select_parents(
     The matrix is as for `Recorder.log`. `settings` are those of a run, such as `selection="tournament"`; `ramped`
     needs `generation` and `generations`. Equal seeds give equal draws, so pass a new one each generation.
     """
-    matrix = Hits.of(read_results(hits, errors, tolerance).hits)
+    results = read_results(hits, errors, tolerance).results
     chosen = checked_settings(Settings, settings | {"treatment": treatment})
     chooser = treatment_of(chosen)
     if chooser.KEEPS_PARENTS:
@@ -35,6 +39,11 @@ def select_parents(
         raise InputError(f"{chosen.treatment} changes as a run goes on, so it needs generation=... and generations=...")
     if count is not None and count < 0:
         raise InputError(f"count must be 0 or more, not {count}.")
-    warn_of_idle(chosen, settings, [chosen.treatment], also=Settings.__struct_fields__)
-    contest = Contest(matrix, chosen, generation or 0)
-    return chooser.select(contest, len(matrix) if count is None else count, seeded(seed)).parents
+    offers, others = Offers(graded=isinstance(results, GradedErrors)), set(Settings.__struct_fields__) - {"sample"}
+    warn_of_idle(chosen, offers, settings, [chosen.treatment], also=others)
+    rng = seeded(seed)
+    if 0 < chosen.sample < results.cases:
+        shuffle_front(order := np.arange(results.cases), chosen.sample, rng)
+        results = results.on_cases(order[: chosen.sample])
+    contest = Contest(results, chosen, generation or 0)
+    return chooser.select(contest, len(results) if count is None else count, rng).parents

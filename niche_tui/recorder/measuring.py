@@ -8,38 +8,38 @@ import numpy as np
 from niche_tui.common.arrays import Ints
 from niche_tui.common.records import Champion, Frame
 from niche_tui.measures.frames import Measurable, shortened
-from niche_tui.measures.hits import Hits
 from niche_tui.measures.niches import members_of
 from niche_tui.measures.outcome import Verdict
 from niche_tui.recorder.cases import Cases, Sample
-from niche_tui.recorder.matrices import Results
+from niche_tui.recorder.matrices import Logged
 
 LONGEST_ANSWER = 10_000
+MOST_LOST, LOST_BYTES = 16, 32  # how many lost cases a frame names, and at what length
 
 
 class LoggedGeneration(Measurable):
     def __init__(
         self,
         generation: int,
-        results: Results,
+        logged: Logged,
         labels: Sequence[object] | None,
         cases: Cases,
         sample: Sample,
         solved_before: bool,
     ) -> None:
-        matrix, self._numbers = results.hits, sample.cases
+        self.hits, self._numbers = logged.results, sample.cases
         if (np.diff(sample.cases) < 0).any():  # in a fixed order, so that a niche keeps its id when they are shuffled
             order = np.argsort(sample.cases, kind="stable")
-            matrix, self._numbers = matrix[:, order], sample.cases[order]
-        self.hits, self.lanes = Hits.of(matrix), dict(zip(cases.groups, cases.lanes(self._numbers), strict=True))
-        self._generation, self._labels, self._invalid = generation, labels, results.invalid
+            self.hits, self._numbers = logged.results.on_cases(order), sample.cases[order]
+        self.lanes = dict(zip(cases.groups, cases.lanes(self._numbers), strict=True))
+        self._generation, self._labels, self._invalid, self._cases = generation, labels, logged.invalid, cases
         self._whole, self._partial = sample.whole, len(np.unique(sample.cases)) < len(cases)
         self._solved_before = solved_before
-        self._best = int((self.hits.misses + results.invalid).argmin())
+        self._best = int((self.hits.raw_fitness - logged.invalid).argmax())
 
     def judge(self) -> Verdict:
-        error = float(self.hits.errors[self._best])
-        return Verdict(error, error == 0, error == 0 and self._whole)
+        fitted = bool(self.hits.misses[self._best] == 0)
+        return Verdict(float(self.hits.errors[self._best]), fitted, fitted and self._whole)
 
     def solutions(self) -> Ints:
         return super().solutions() if self._whole else np.arange(0)
@@ -55,6 +55,8 @@ class LoggedGeneration(Measurable):
 
     def annotate(self, frame: Frame) -> None:
         frame.invalid = int(self._invalid.sum())
+        lost = self._numbers[self.hits.cover == 0][:MOST_LOST]
+        frame.lost = [shortened(str(case), LOST_BYTES) for case in self._cases.ids(lost)]
         for niche in frame.niches:
             if self._labels is not None:
                 niche.label = shortened(str(self._labels[members_of(self.hits, niche.id)[0]]))

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+import numpy as np
 
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import (
@@ -29,11 +30,13 @@ from niche_tui.common.records import (
 )
 from niche_tui.common.text import plain
 from niche_tui.measures.frames import measure
+from niche_tui.measures.graded import GradedErrors
 from niche_tui.problems.settings import checked_settings
 from niche_tui.recorder.cases import Cases
 from niche_tui.recorder.deap_stats import DeapStats, LastPopulation
 from niche_tui.recorder.matrices import Matrix, read_results
 from niche_tui.recorder.measuring import LoggedGeneration
+from niche_tui.recorder.metrics import read_metrics
 from niche_tui.sessions.journal import Journal
 from niche_tui.sessions.paths import finished_path
 
@@ -50,6 +53,8 @@ class Recorder:
     Any thread may use it, and a copy is the recorder itself. In another process it writes nothing until it is first
     asked to log, and then starts a session of its own.
     """
+
+    _tolerance: float | list[float] | None  # the last that was recorded
 
     def __init__(
         self,
@@ -76,15 +81,17 @@ class Recorder:
         hits: Matrix = None,
         *,
         errors: Matrix = None,
-        tolerance: float | None = None,
+        tolerance: Any = None,
         case_ids: Iterable[Hashable] | None = None,
         labels: Sequence[object] | None = None,
         treatment: str | None = None,
         generation: int | None = None,
+        metrics: Mapping[str, float | None] | None = None,
     ) -> Frame:
         """Record a generation, by default the next, from an (individuals, cases) matrix of 0 and 1 or of errors.
 
-        An error is a hit if its size is at most `tolerance`, 0 by default. A row of None is an invalid individual.
+        Errors are graded, unless a `tolerance`, one number or one for each case, makes hits of those no larger.
+        A row of None is an invalid individual. `metrics` are your own figures, by name.
         `case_ids` name the columns. `labels` name the rows, and only those that are shown are turned into text.
         `treatment` marks a switch. After a refusal, recording can go on.
         """
@@ -93,17 +100,28 @@ class Recorder:
             if self._closed:
                 raise InputError(f"The recording of {self.path} is closed.")
             generation = self._checked_generation(generation)
-            results = read_results(hits, errors, tolerance, len(self._cases if ids is None else ids))
-            if labels is not None and len(labels := list(labels)) != len(results.hits):
-                raise InputError(f"There are {len(labels):,} labels for {len(results.hits):,} individuals.")
-            sample = self._cases.sample(results.hits.shape[1], ids)
+            logged = read_results(hits, errors, tolerance, len(self._cases if ids is None else ids))
+            if labels is not None and len(labels := list(labels)) != len(logged.results):
+                raise InputError(f"There are {len(labels):,} labels for {len(logged.results):,} individuals.")
+            last = self._journal.tally.last if self._journal else None
+            if last and last.graded != isinstance(logged.results, GradedErrors):
+                raise InputError("A session has either hits or graded errors. Give a tolerance every time, or never.")
+            figures = read_metrics({} if metrics is None else metrics, self._metrics)
+            sample = self._cases.sample(logged.results.cases, ids)
             treatment = self._treatment if treatment is None else str(treatment)
             if not self._journal:
                 self._treatment = treatment
             journal = self._journal or self._start()
             solved_before = journal.tally.outcome.solved_at is not None
-            logged = LoggedGeneration(generation, results, labels, self._cases, sample, solved_before)
-            frame = measure(logged, generation, treatment, logged.lanes, journal.tally)
+            subject = LoggedGeneration(generation, logged, labels, self._cases, sample, solved_before)
+            frame = measure(subject, generation, treatment, subject.lanes, journal.tally)
+            frame.metrics = figures
+            self._metrics.update(figures)
+            if (
+                tolerance is not None
+                and (limits := np.minimum(np.asarray(tolerance, float), 1e300).tolist()) != self._tolerance
+            ):
+                frame.tolerance = self._tolerance = limits
             try:
                 if treatment != self._treatment:
                     journal.add_event(Event(generation, treatment))
@@ -114,12 +132,24 @@ class Recorder:
             self._next, self._treatment, self.path = generation + 1, treatment, journal.path
             return frame
 
-    def stats(self, results: Callable[[Any], Any], wrapped: Any = None, *, tolerance: float | None = None) -> DeapStats:
+    def stats(
+        self,
+        results: Callable[[Any], Any] | None = None,
+        wrapped: Any = None,
+        *,
+        errors: Callable[[Any], Any] | None = None,
+        tolerance: Any = None,
+        metrics: Callable[[Sequence[Any]], Mapping[str, float | None]] | None = None,
+    ) -> DeapStats:
         """The `stats` argument for DEAP's algorithms, around your own statistics if you give them.
 
-        `results(individual)` is its hits on each case or, with a `tolerance`, its errors.
+        `results(individual)` is its hits on each case or, with a `tolerance`, its errors. `errors(individual)`, in
+        its place, is its graded errors. `metrics(population)` gives your own figures.
         """
-        return DeapStats(partial(self._log_for_deap, tolerance), results, wrapped)
+        if (results is None) == (errors is None) or not (judge := results or errors):
+            raise InputError("Give either a function for an individual's hits, or errors=... for its errors.")
+        log = partial(self._log_for_deap, errors is not None or tolerance is not None, tolerance, metrics)
+        return DeapStats(log, judge, wrapped)
 
     def close(self) -> None:
         """Turn the journal into the finished session. Leaving a `with` block does this."""
@@ -145,6 +175,8 @@ class Recorder:
         """Have no session of its own yet."""
         self._lock, self._closed = threading.RLock(), False
         self._journal: Journal | None = None
+        self._metrics: set[str] = set()
+        self._tolerance = None
         self._last_from_deap: LastPopulation | None = None
         _open[self._key] = self
 
@@ -172,13 +204,20 @@ class Recorder:
         return generation
 
     def _log_for_deap(
-        self, tolerance: float | None, population: Sequence[Any], rows: list[Any], starting: bool
+        self,
+        as_errors: bool,
+        tolerance: Any,
+        metrics: Callable[[Sequence[Any]], Any] | None,
+        population: Sequence[Any],
+        rows: list[Any],
+        starting: bool,
     ) -> None:
         with self._lock:
             last = self._last_from_deap
             if not (starting and last and last.is_continued_by(population, rows)):
-                hits, errors = (rows, None) if tolerance is None else (None, rows)
-                self.log(hits, errors=errors, tolerance=tolerance, labels=population)
+                hits, errors = (None, rows) if as_errors else (rows, None)
+                figures = metrics(population) if metrics else None
+                self.log(hits, errors=errors, tolerance=tolerance, labels=population, metrics=figures)
             self._last_from_deap = LastPopulation(population, rows)
 
     def _status_at_exit(self) -> Status:

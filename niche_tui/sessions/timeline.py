@@ -11,6 +11,7 @@ import msgspec
 from niche_tui.common.records import Champion, Event, Frame, Header, Line, Settings, Status, Summary, Values
 from niche_tui.sessions.journal import Journal
 from niche_tui.sessions.migration import upgraded
+from niche_tui.sessions.narrator import settings_at
 from niche_tui.sessions.tally import Tally
 from niche_tui.treatments.treatment import with_treatments
 
@@ -29,7 +30,7 @@ class Timeline:
         self.settings = msgspec.convert(header.settings, with_treatments(Settings))
         self.events: list[Event] = []
         self.encoded: list[msgspec.Raw] = []
-        self.tally = Tally(self.header)
+        self.tally = Tally(self.header, self.events)
         self.status: Status = "running"
 
     def __len__(self) -> int:
@@ -57,6 +58,8 @@ class Timeline:
             raise msgspec.ValidationError(f"generation {frame.generation} stands where {len(self)} should be")
         if not len(frame.cover) == len(frame.equilibrium_cover) == lanes:
             raise msgspec.ValidationError(f"generation {frame.generation} does not have {lanes} groups of cases")
+        if max(frame.best_error, frame.mean_error) > 1 and not frame.graded:
+            raise msgspec.ValidationError(f"generation {frame.generation} has an error above 100%")
         if skipped:
             self.encoded += [self.encoded[-1] if self.encoded else encoded] * skipped
         self.encoded.append(encoded)
@@ -74,7 +77,7 @@ class Timeline:
     def fork(self, header: Header, path: Path) -> "Timeline":
         """A new run's timeline, which starts with as much of this one as the header says it inherits."""
         child, inherited = Timeline(header, path), header.parent.generation if header.parent else 0
-        child.events = [event for event in self.events if event.generation < inherited]
+        child.events += [event for event in self.events if event.generation < inherited]
         for frame in self.encoded[:inherited]:
             child.add_frame(frame)
         return child
@@ -101,11 +104,7 @@ class Timeline:
         return self.tally.summary(self.status)
 
     def settings_at(self, generation: int) -> Values:
-        values = dict(self.header.settings)
-        for event in self.events:
-            if event.generation <= generation:
-                values |= event.changes()
-        return values
+        return settings_at(self.header, self.events, generation)
 
     def champion_at(self, generation: int) -> tuple[int, Champion] | None:
         """The best answer up to a generation, and when it was found."""

@@ -70,7 +70,8 @@ def test_the_logbook_and_the_seeded_result_are_unchanged(tmp_path, kind):
 
 
 @pytest.mark.parametrize(
-    ("name", "saved", "frames"), [("loop.py", "loop.json", 100), ("deap_example.py", "deap.json", 41), ("study.py", "rescued.json", 401)]
+    ("name", "saved", "frames"),
+    [("loop.py", "loop.json", 100), ("deap_example.py", "deap.json", 41), ("study.py", "rescued.json", 401)],
 )
 def test_the_manuals_example_runs_and_solves_its_problem(name, saved, frames):
     Path(name).write_text(EXAMPLES[name])
@@ -106,3 +107,21 @@ for _ in range(2):
     subprocess.run([sys.executable, "-c", script], check=True)
     session = read_session(Path("run.json"))
     assert (len(session), session.status) == (10, "finished")
+
+
+def test_a_regression_names_its_true_best():
+    def errors_of(individual):
+        return [(bit - place / 20) * 30 for place, bit in enumerate(individual)]
+
+    seen = []
+
+    def metrics(population):
+        seen.extend((np.abs(errors_of(individual)).mean(), str(individual)) for individual in population)
+        return {"ones": np.mean(population)}
+
+    with Recorder("run.json") as recorder:
+        population, _ = evolve(recorder.stats(errors=errors_of, metrics=metrics))
+    session = read_session(recorder.path)
+    assert session.summary().best_error == pytest.approx(min(seen)[0])
+    assert session.summary().best in {text for error, text in seen if error == pytest.approx(min(seen)[0])}
+    assert session[8].metrics == {"ones": np.mean(population)}

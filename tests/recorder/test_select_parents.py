@@ -28,7 +28,7 @@ def test_it_draws_what_the_engine_draws(treatment):
     )
     settings = settle(problem, {"treatment": treatment, "seed": 0, "tournament_size": 3, "generations": 10})
     hits = Evolution(problem, settings).population.hits
-    ours = select_parents(errors=~hits.matrix(), treatment=treatment, seed=9, generation=5, **chosen)
+    ours = select_parents(errors=~hits.matrix(), tolerance=0, treatment=treatment, seed=9, generation=5, **chosen)
     assert (
         ours.tolist()
         == treatment_of(settings).select(Contest(hits, settings, 5), len(hits), seeded(9)).parents.tolist()

@@ -19,8 +19,6 @@ class ProgramSettings(Settings, frozen=True, kw_only=True):
     crossover: Share = 0.9  # the rest are mutated
     initial_depth: Depth = 8
     max_depth: Depth = 10
-    # How many cases selection sees, drawn afresh each generation; 0 is all of them.
-    sample: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
 
 
 class ProgramProblem(Problem, kw_only=True):

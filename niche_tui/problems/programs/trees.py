@@ -25,7 +25,7 @@ class TreePopulation(Population):
     output in that node's row of `outputs`."""
 
     def __init__(self, problem: ProgramProblem, settings: ProgramSettings, rng: Rng, terminals: Words) -> None:
-        super().__init__(settings, rng, settings.sample)
+        super().__init__(settings, rng)
         self.grammar = problem.parsed
         self.rules, self._options = _tables(self.grammar, settings.initial_depth)
         self._make_scratch(settings.population)

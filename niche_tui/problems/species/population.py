@@ -27,13 +27,17 @@ class SpeciesPopulation(Population):
         self._numbers = self._previous_numbers = problem.first_numbers(settings.population)
         self._members: Ints = np.repeat(np.arange(len(self._names)), self._numbers)
         self._generation = 0
-        self.retune(settings)
+        self._weigh_resources()
+        super().adopt(self.evaluate(self._members))
 
     def retune(self, settings: SpeciesSettings) -> None:
         super().retune(settings)
-        self._ecology = Hits.of(self._problem.uses(), self._problem.weights(settings))
+        self._weigh_resources()
+        self.show(self.evaluate(self._members))
+
+    def _weigh_resources(self) -> None:
+        self._ecology = Hits.of(self._problem.uses(), self._problem.weights(self.settings))
         self._equilibrium: Equilibrium | None = None
-        super().adopt(self.evaluate(self._members))
         self._path: tuple[int, Floats] = (self._generation, self._numbers / len(self._members))
 
     def vary(self, mating: Mating, keep_parents: bool) -> Brood:
@@ -82,7 +86,7 @@ class SpeciesPopulation(Population):
     def _expected_shares(self) -> Floats | None:
         """Where an infinite population would be by now, from the shares at the last change."""
         treatment = treatment_of(self.settings)
-        if self.settings.selection != "proportionate" or treatment.KEEPS_PARENTS:
+        if self.settings.selection != "proportionate" or treatment.KEEPS_PARENTS or self.seen is not self.hits:
             return None
         since, shares = self._path
         while True:

@@ -1,0 +1,202 @@
+"""Graded errors: how wrong each individual is on each case, and the rewards that follow from that."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from niche_tui.common.arrays import Floats, Ints
+from niche_tui.common.compiled import kernel
+from niche_tui.measures.results import CaseResults
+
+Matrix = NDArray[np.floating[Any]]
+"""(individuals, cases), of single or double precision."""
+LARGEST_ERROR = 1e290  # so that no sum overflows
+SCALE_SAMPLE = 4096  # how many errors the scale is taken from
+DISTANCE_SAMPLE = 64  # how many cases the mean distance is taken from
+LANES = 16
+
+
+class GradedErrors(CaseResults):
+    """`rows` are errors of 0 or more, with infinity for the worst and no NaN. The cases weigh the same.
+
+    A reward is `exp(-error / scale)`, where the scale is four times the median of the errors that are neither 0 nor
+    infinite. So it has no unit, and is relative to the generation. If those errors are all equal, rewards are 0 and 1.
+    """
+
+    def __init__(self, rows: Matrix, scale: float | None = None, floors: Matrix | None = None) -> None:
+        """`scale` fixes the scale. `floors` (cases,) are taken off the errors before they become rewards."""
+        super().__init__(rows, rows.shape[1], None, None)
+        self._fixed_scale, self._floors = scale, floors
+
+    @classmethod
+    def of(cls, errors: Floats) -> Self:
+        """From any numbers. A negative error counts by its size, and NaN is the worst."""
+        sizes = np.minimum(np.abs(errors, order="C"), LARGEST_ERROR)
+        sizes[~np.isfinite(errors)] = np.inf
+        return cls(sizes)
+
+    def of_individuals(self, individuals: Ints | slice) -> Self:
+        return type(self)(self.rows[individuals])
+
+    def representatives(self, individuals: Ints) -> Self:
+        return type(self)(self.rows[individuals], self.scale)
+
+    def followed_by(self, others: Self) -> Self:
+        return type(self)(np.concatenate([self.rows, others.rows]))
+
+    def on_cases(self, cases: Ints) -> Self:
+        return type(self)(self.rows.take(cases, axis=1), self._fixed_scale)
+
+    def for_sharing(self) -> Self:
+        """Without each case's least error, or on a case that is hard for all every reward could round to 0."""
+        return type(self)(self.rows, self.scale, self._least) if self.scale else self
+
+    def checksum(self, start: int) -> int:
+        return zlib.crc32(self.rows.data, start)
+
+    @cached_property
+    def scale(self) -> float:
+        """0 if rewards are 0 and 1."""
+        if self._fixed_scale is not None:
+            return self._fixed_scale
+        values = self.rows.ravel()
+        if len(values) > SCALE_SAMPLE:  # steps of the golden ratio fall evenly on both individuals and cases
+            sample = _wrong(values[(np.arange(SCALE_SAMPLE) * 0.6180339887498949 % 1 * len(values)).astype(np.int64)])
+            if len(sample) > 100 and sample.min() < sample.max():
+                return 4 * float(np.sort(sample)[len(sample) // 2])
+        values = _wrong(values)
+        return 4 * float(np.median(values)) if len(values) and values.min() < values.max() else 0.0
+
+    @cached_property
+    def _least(self) -> Matrix:
+        """(cases,) each one's least error, or 0 if all are infinite."""
+        least = self.rows.min(axis=0)
+        return np.asarray(np.where(np.isfinite(least), least, 0))
+
+    @cached_property
+    def rewards(self) -> Matrix:
+        if not self.scale:
+            return np.asarray(self.rows == 0, self.rows.dtype)
+        floors = np.zeros(self.cases, self.rows.dtype) if self._floors is None else self._floors
+        if self.rows.dtype == np.float64:
+            with np.errstate(over="ignore", under="ignore"):
+                rewards = np.exp((floors - self.rows) / self.scale)
+            return np.asarray(np.where(rewards > 1e-100, rewards, 0))  # so that dividing by a cover is safe
+        rewards = np.empty_like(self.rows)
+        _single_rewards(self.rows, floors, np.float32(min(np.log2(np.e) / self.scale, 1e38)), rewards)
+        return rewards
+
+    def matrix(self, individuals: Ints | slice = slice(None)) -> Floats:
+        return np.asarray(self.rewards[individuals], np.float64)
+
+    @cached_property
+    def cover(self) -> Floats:
+        totals = np.zeros(self.cases)
+        _add_rows(self.rewards, totals)
+        return totals / len(self)
+
+    def earn(self, pay: Floats) -> Floats:
+        return _weighted_sums(self.rewards, pay)
+
+    def group_means(self, groups: Sequence[Ints]) -> Floats:
+        shares = np.zeros((self.cases, len(groups)))
+        for group, cases in enumerate(groups):
+            shares[cases, group] = 1 / max(len(cases), 1)
+        return np.where(shares.any(axis=0), self.matrix() @ shares, np.nan)
+
+    @cached_property
+    def misses(self) -> Ints:
+        return np.asarray(np.count_nonzero(self.rows, axis=1))
+
+    @cached_property
+    def errors(self) -> Floats:
+        """Each one's mean error. An infinite error counts as the largest finite one in the generation."""
+        means = _weighted_sums(self.rows, self.weights)
+        if len(failing := np.flatnonzero(np.isinf(means))):
+            worst = float(self.rows.max(initial=0, where=np.isfinite(self.rows))) or 1.0
+            means[failing] = _weighted_sums(np.minimum(self.rows[failing], worst), self.weights)
+        return means
+
+    @cached_property
+    def raw_fitness(self) -> Floats:
+        """The share of the population that is no better, since errors have no upper end to measure from.
+
+        Fewer infinite errors come first, and then the least mean. Each case's least error is left out of that, so that
+        a huge penalty on everyone does not drown the other cases.
+        """
+        excess = self.rows - self._least
+        failures = np.isinf(excess).sum(axis=1)
+        if failures.any():
+            excess[np.isinf(excess)] = 0
+        # Means that differ only by rounding are equal.
+        means = _weighted_sums(excess, self.weights)
+        order = np.lexsort((means, failures))
+        worse = (np.diff(failures[order]) > 0) | (np.diff(means[order]) > 1e-13 * means[order][1:])
+        first_equal = np.maximum.accumulate(np.where(np.append(True, worse), np.arange(len(order)), 0))
+        fitness = np.empty(len(order))
+        fitness[order] = 1 - first_equal / len(order)
+        return np.where(failures == self.cases, 0, fitness)
+
+    @property
+    def mean_distance(self) -> float:
+        """On some of the cases, if there are many."""
+        ordered = np.sort(self.rewards[:, :: -(-self.cases // DISTANCE_SAMPLE)].T.astype(np.float64))
+        count = len(self)
+        return max(0.0, float(ordered.mean(axis=0) @ (2 * np.arange(count) - count + 1)) * 2 / count**2)
+
+
+def _wrong(errors: Matrix) -> Matrix:
+    return np.asarray(errors[(errors > 0) & (errors < np.inf)])
+
+
+def _weighted_sums(rows: Matrix, weights: Floats) -> Floats:
+    """Not a matrix product: BLAS sums in an order that depends on the processor, and a run must not."""
+    sums = np.empty(len(rows))
+    _sum_each_row(rows, weights, np.empty(LANES), sums)
+    return sums
+
+
+@kernel
+def _sum_each_row(rows: Matrix, weights: Floats, lanes: Floats, sums: Floats) -> None:
+    """Several running sums side by side, which the processor can add at once."""
+    whole = len(weights) // LANES * LANES
+    for i in range(len(rows)):
+        row = rows[i]
+        for lane in range(len(lanes)):
+            lanes[lane] = 0.0
+        for start in range(0, whole, LANES):
+            for lane in range(LANES):
+                lanes[lane] += row[np.uint64(start + lane)] * weights[np.uint64(start + lane)]
+        total = 0.0
+        for case in range(whole, len(weights)):
+            total += row[case] * weights[case]
+        for lane in range(LANES):
+            total += lanes[lane]
+        sums[i] = total
+
+
+@kernel
+def _add_rows(rows: Matrix, totals: Floats) -> None:
+    for i in range(len(rows)):
+        for case in range(len(totals)):
+            totals[case] += rows[i, case]
+
+
+@kernel
+def _single_rewards(errors: Matrix, floors: Matrix, rate: np.float32, rewards: Matrix) -> None:
+    """`2 ** (-rate * error)`, to six figures. numpy's own gives other last digits on other processors."""
+    f = np.float32
+    for i in range(len(errors)):
+        for case in range(len(floors)):
+            power = min((errors[i, case] - floors[case]) * rate, f(127))
+            whole = np.int32(power + f(0.5))
+            x = (f(whole) - power) * f(0.6931471805599453)
+            series = f(1 / 24) + x * (f(1 / 120) + x * f(1 / 720))
+            series = f(1) + x * (f(1) + x * (f(0.5) + x * (f(1 / 6) + x * series)))
+            # A float's exponent field, which makes 0 of the largest power.
+            halving = np.int32((np.int32(127) - whole) << np.int32(23)).view(np.float32)
+            rewards[i, case] = series * halving if whole < 100 else f(0)
