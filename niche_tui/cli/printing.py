@@ -27,6 +27,7 @@ def print_summary(header: Header, summary: Summary, path: Path | None, as_json: 
         "Table": header.outline.reading or None,
         "Outcome": outcome(summary),
         **(_rule_facts(summary) if summary.rules else _best_facts(summary)),
+        "Notes": summary.notes,
         "Session": str(saved or "not saved: its file has gone"),
     }
     for name, value in facts.items():

@@ -26,9 +26,9 @@ class Journal:
     def __init__(self, path: Path, header: Header, *, exact_name: bool = False) -> None:
         """A taken name is refused if `exact_name`, and otherwise gets a suffix."""
         self.header = header
-        self.tally = Tally(header)
         self.listener: Callable[[Line], None] | None = None
         self._events: list[Event] = []
+        self.tally = Tally(header, self._events)
         self.path, self._file = claim(path, exact_name=exact_name, as_journal=True)
         self._lock = WriterLock(self.path)
         self._location = self.path.absolute()  # the caller's working folder may change

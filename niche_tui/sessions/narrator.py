@@ -1,36 +1,91 @@
-"""What is happening in a run, in one sentence for any generation."""
+"""What is happening in a run: one sentence for any generation, and a few for the whole run."""
 
 from bisect import bisect_right
-from typing import Literal, NamedTuple
 
-from niche_tui.common.records import Frame, Header, Values
-from niche_tui.common.text import percent
+from niche_tui.common.records import Event, Frame, Header, Values
+from niche_tui.sessions.sentences import Note, Wording
+from niche_tui.sessions.situations import Rules, SearchRules, Situation, SpeciesRules
 
+__all__ = ["Narrator", "Note", "settings_at"]
 
-class Note(NamedTuple):
-    kind: str
-    text: str  # the most important words come first
-    verdict: str  # two or three words, for a race
-    tone: Literal["good", "bad", "neutral"] = "neutral"
-    advice: str | None = None  # a treatment that answers it
-    setting: Values | None = None  # a change of setting that answers it
-    headline: str = ""  # a short fact for the top line
+CLOSE_WATCH = 1000  # generations after the start or a switch in which the rules look at every frame
+GLANCE = 20  # generations between their looks after that, unless something happens
+MOST_NOTES = 10
+UNREMARKABLE = ("searching", "improving", "switched", "shifting", "unsteady", "alone")
 
 
 class Narrator:
-    def __init__(self, header: Header) -> None:
-        self._outline = header.outline
-        self._records: list[tuple[int, float]] = []
+    """It keeps only the changes of situation, and the few frames that the summary speaks of."""
+
+    def __init__(self, header: Header, events: list[Event]) -> None:
+        """`events` is the run's own list. They may reach it after their frames, so only the wording reads them."""
+        self._header, self._events = header, events
+        self._rules: Rules | None = None
+        self._starts: list[int] = []
+        self._situations: list[Situation] = []
+        self._moments: dict[tuple[str, str, int], tuple[Situation, Frame]] = {}  # the first of each after each switch
+        self._recent: tuple[Frame, Frame] | None = None  # the last frame, and the one before
+        self._switched = self._next_look = 0
 
     def add(self, frame: Frame) -> None:
-        if not self._records or frame.best_error < self._records[-1][1]:
-            self._records.append((frame.generation, frame.best_error))
+        """Most frames of a long run need no more than this one test."""
+        previous, earlier = self._recent or (frame, frame)
+        self._recent = frame, previous
+        if (
+            frame.generation >= self._next_look
+            or frame.champion
+            or frame.extinct
+            or frame.solved != previous.solved
+            or frame.fitted != previous.fitted
+            or frame.treatment != previous.treatment
+            or frame.niche_count == 1 < previous.niche_count
+            or frame.invalid > previous.invalid == 0
+        ):
+            self._look(frame, previous, earlier)
 
     def at(self, frame: Frame) -> Note:
-        if frame.solved:
-            return Note("solved", "Solved: the best is right on every case.", "solved", "good")
-        since, error = self._records[bisect_right(self._records, (frame.generation, 2.0)) - 1]
-        if (waited := frame.generation - since) >= 25:
-            text = f"Stalled for {waited:,} generations at {percent(error)} error."
-            return Note("stalled", text, "stalled", "bad", "shared" if frame.treatment == "raw" else None)
-        return Note("improving", f"Improving: the best error is down to {percent(error)}.", "improving", "good")
+        """For any frame that has been added."""
+        return self._worded(self._situations[bisect_right(self._starts, frame.generation) - 1], frame)
+
+    def notes(self) -> list[str]:
+        """The turning points in order, and then how the run stands, unless the last of them says that."""
+        if not self._recent:
+            return []
+        moments, last, present = list(self._moments.values()), self._recent[0], self._situations[-1]
+        told = bool(moments) and moments[-1][0].kind == present.kind
+        if not told or (present.kind == "stalled" and moments[-1][1] is not last):
+            moments.append((present, last))
+        return [f"Generation {frame.generation:,}: {self._worded(each, frame).text}" for each, frame in moments]
+
+    def _look(self, frame: Frame, previous: Frame, earlier: Frame) -> None:
+        outline, generation = self._header.outline, frame.generation
+        if not self._rules:
+            self._rules = SpeciesRules(outline) if outline.species else SearchRules(outline, frame)
+        if frame.treatment != previous.treatment:
+            self._switched = generation
+        self._next_look = generation + (1 if generation < self._switched + CLOSE_WATCH else GLANCE)
+        situation = self._rules.judge(frame, previous, earlier)
+        if frame.invalid:  # however few
+            self._remember(Situation("invalid"), frame)
+        if not self._situations or situation != self._situations[-1]:
+            self._starts.append(generation)
+            self._situations.append(situation)
+            self._remember(situation, frame)
+
+    def _remember(self, situation: Situation, frame: Frame) -> None:
+        kind = situation.kind
+        once_a_run = kind in ("invalid", "fitted", "solved") or self._header.outline.outside
+        if kind not in UNREMARKABLE and (len(self._moments) < MOST_NOTES or kind == "solved"):
+            self._moments.setdefault((kind, situation.species, 0 if once_a_run else self._switched), (situation, frame))
+
+    def _worded(self, situation: Situation, frame: Frame) -> Note:
+        settings = settings_at(self._header, self._events, frame.generation)
+        return Wording(self._header.outline, situation, frame, settings).note()
+
+
+def settings_at(header: Header, events: list[Event], generation: int) -> Values:
+    values = dict(header.settings)
+    for event in events:
+        if event.generation <= generation:
+            values |= event.changes()
+    return values

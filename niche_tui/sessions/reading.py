@@ -103,7 +103,7 @@ class SessionReader:
             if whole.header.settings == timeline.header.settings and whole.encoded[:known] == timeline.encoded:
                 for encoded in whole.stored(known):
                     timeline.add_frame(encoded)
-                timeline.events, timeline.status, timeline.path = whole.events, whole.status, path
+                timeline.events[:], timeline.status, timeline.path = whole.events, whole.status, path
 
     def close(self) -> None:
         if self._journal:

@@ -5,17 +5,18 @@ from typing import Any
 
 import msgspec
 
-from niche_tui.common.records import Champion, Frame, Header, Status, Summary
+from niche_tui.common.records import Champion, Event, Frame, Header, Status, Summary
 from niche_tui.measures.outcome import Outcome
 from niche_tui.sessions.narrator import Narrator
 
 
 class Tally:
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, events: list[Event]) -> None:
+        """`events` is the list to which the run's events will be added."""
         self._header = header
         self.last: Frame | None = None
         self.outcome = Outcome()
-        self.narrator = Narrator(header)
+        self.narrator = Narrator(header, events)
         self.champions: list[tuple[int, Champion]] = []
         self._first_cover: list[float | None] = [None] * len(header.outline.groups)
 
@@ -47,6 +48,7 @@ class Tally:
             best_error=champion.error if champion else last.best_error if last else None,
             best=champion.text if champion else None,
             check_error=champion.check_error if champion else None,
+            notes=self.narrator.notes(),
         )
         if last and self._header.outline.species:
             summary.surviving = last.niche_count

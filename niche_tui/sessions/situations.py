@@ -1,0 +1,302 @@
+"""The narrator's rules: which situation a run is in, judged from its frames so far. docs/science.md lists them."""
+
+import math
+from typing import NamedTuple, cast
+
+from niche_tui.common.records import Frame, Niche, Outline
+from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.treatment import Treatment
+
+GAIN = 0.02  # the least relative fall of the best error that is progress
+MEAN_GAIN = 0.1  # the same for an outside loop's mean error
+PATIENCE = 30  # the fewest generations without progress that are a stall
+RECENT = 10  # generations
+AT_CHANCE, PAST_CHANCE, WELL_AHEAD = 0.15, 0.3, 0.5  # of the way from a group's first cover to all of it
+TROUBLES = ("stalled", "collapsed", "lost", "uncovered", "slipping")
+
+Cover = list[float | None]
+
+
+class Situation(NamedTuple):
+    """What a sentence needs that its own frame does not hold."""
+
+    kind: str
+    since: int = 0  # the generation that the sentence counts from
+    error: float = 0.0  # the best error that it speaks of
+    error_before: float = 0.0  # the best error at the last switch
+    species: str = ""
+    at_chance: tuple[int, ...] = ()  # groups of cases, by their places
+    uncovered: tuple[int, ...] = ()
+    oscillating: bool = False
+
+
+class Steady:
+    """A condition that changes only when several looks in a row say so, so that the line does not flicker."""
+
+    def __init__(self, to_start: int, to_end: int) -> None:
+        self.holds = False
+        self._to_start, self._to_end, self._against = to_start, to_end, 0
+
+    def see(self, now: bool, beyond_doubt: bool = False) -> bool:
+        self._against = 0 if now == self.holds else self._against + 1
+        if beyond_doubt or self._against >= (self._to_end if self.holds else self._to_start):
+            self.holds, self._against = now, 0
+        return self.holds
+
+
+def treatment_in(frame: Frame, outline: Outline) -> type[Treatment] | None:
+    """None for an outside loop, whose names for its treatments mean nothing here."""
+    return TREATMENTS[frame.treatment] if not outline.outside and frame.treatment in TREATMENTS else None
+
+
+class Swings:
+    """Whether cover moves much further than sampling would take it, and keeps coming back."""
+
+    def __init__(self) -> None:
+        self._step = self._round_trip = 0.0  # running means of how far it moves in one generation, and in two
+        self._steady = Steady(5, RECENT)
+
+    def see(self, frame: Frame, previous: Frame, earlier: Frame) -> bool:
+        if frame.generation - earlier.generation != 2:
+            return self._steady.see(False)
+        self._step += (_moved(frame, previous) - self._step) / 5
+        self._round_trip += (_moved(frame, earlier) - self._round_trip) / 5
+        step, noise = self._step, sampling_noise(frame)
+        alternating = step > max(0.04, 2 * noise) and step > (1.1 if self._steady.holds else 1.4) * self._round_trip
+        lurching = step > max(0.2, 4 * noise) and step > 0.8 * self._round_trip  # three niches may take turns
+        return self._steady.see(alternating or lurching)
+
+
+def _moved(frame: Frame, other: Frame) -> float:
+    """The root mean square of the change in the groups' cover, or 0 unless both frames measured them all."""
+    if not frame.cover or None in frame.cover or None in other.cover:
+        return 0.0
+    return math.dist(cast(list[float], frame.cover), cast(list[float], other.cover)) / math.sqrt(len(frame.cover))
+
+
+def sampling_noise(frame: Frame) -> float:
+    """The standard deviation that drawing a population adds to a share of a half."""
+    return 0.5 / math.sqrt(max(frame.population, 1))
+
+
+def largest_share(frame: Frame) -> float:
+    return frame.niches[0].share if frame.niches else 0.0
+
+
+class Rules:
+    """What the rules for every kind of problem have in common."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._oscillating = Swings()
+
+    def judge(self, frame: Frame, previous: Frame, earlier: Frame) -> Situation:
+        """`previous` and `earlier` are the two frames before this one, or the first frame where there are none."""
+        raise NotImplementedError
+
+    def _keeps_niches(self, frame: Frame) -> bool:
+        treatment = treatment_in(frame, self._outline)
+        return treatment is not None and treatment.KEEPS_NICHES
+
+
+class SpeciesRules(Rules):
+    def __init__(self, outline: Outline) -> None:
+        super().__init__(outline)
+        self._resting = Steady(3, 4)
+        self._extinction: Situation | None = None
+        self._doomed = ""
+
+    def judge(self, frame: Frame, previous: Frame, earlier: Frame) -> Situation:
+        oscillating = self._oscillating.see(frame, previous, earlier)
+        noise = max(3 * sampling_noise(frame), 0.02)
+        resting = self._resting.see(all(abs(niche.share - niche.equilibrium) <= noise for niche in frame.niches))
+        if frame.extinct:
+            self._extinction = Situation("extinct", frame.generation, species=frame.extinct[0])
+        if self._extinction and frame.generation < self._extinction.since + RECENT:
+            return self._extinction
+        if frame.niche_count == 1:
+            return Situation("alone")
+        if oscillating:
+            return Situation("oscillating", oscillating=True)
+        if doomed := [niche.id for niche in self._doomed_in(frame, previous)]:
+            self._doomed = self._doomed if self._doomed in doomed else doomed[0]
+            return Situation("doomed", species=self._doomed)
+        return Situation("resting" if resting else "shifting")
+
+    def _doomed_in(self, frame: Frame, previous: Frame) -> list[Niche]:
+        living = [niche for niche in frame.niches if niche.share]
+        if frame.predicted:
+            return [niche for niche in living if frame.unique and niche.equilibrium < 1e-6]
+        if self._keeps_niches(frame) or frame.treatment != previous.treatment:
+            return []
+        # Where fitness ignores crowding, a species whose expected share has begun to fall never stops falling.
+        before = {niche.id: niche.expected for niche in previous.niches}
+        return [
+            niche for niche in living if niche.expected is not None and niche.expected < (before.get(niche.id) or 0)
+        ]
+
+
+class Progress:
+    """When the best error last fell, counting afresh from each switch of treatment."""
+
+    def __init__(self, frame: Frame, outside: bool) -> None:
+        self.start = frame
+        self.generation, self.error = frame.generation, frame.best_error
+        self._mean_error, self._outside, self._looks = frame.mean_error, outside, 0
+
+    def see(self, frame: Frame) -> None:
+        self._looks += 1
+        # An outside loop may sample its cases, and then one lucky best error can hide the progress that follows.
+        catching_up = self._outside and frame.mean_error < self._mean_error * (1 - MEAN_GAIN)
+        if catching_up or frame.best_error < self.error * (1 - GAIN):
+            self.generation, self.error = frame.generation, min(self.error, frame.best_error)
+            self._mean_error, self._looks = min(self._mean_error, frame.mean_error), 0
+
+    @property
+    def made(self) -> bool:
+        return self.error < self.start.best_error * (1 - GAIN)
+
+    def stalled(self, generation: int, leeway: int) -> bool:
+        """Gains come more slowly late in a run, and a loop that skips generations shows few of them."""
+        return generation - self.generation >= leeway * max(PATIENCE, self.generation // 3) and self._looks >= 3
+
+
+class Groups:
+    """Which groups of cases are left at chance, and which nobody gets right at all."""
+
+    def __init__(self, count: int) -> None:
+        self._first: Cover = [None] * count
+        self._behind = [False] * count
+        self._empty_for = [0] * count  # looks in a row
+        self._any_ahead = Steady(3, 10)
+
+    def uncovered(self, frame: Frame) -> tuple[int, ...]:
+        for place, cover in enumerate(frame.cover):
+            if cover is not None:
+                self._empty_for[place] = self._empty_for[place] + 1 if cover == 0 else 0
+        return tuple(place for place, looks in enumerate(self._empty_for) if looks >= RECENT)
+
+    def at_chance(self, frame: Frame, previous: Frame) -> tuple[int, ...]:
+        """None until some other group is well ahead. The mean of two generations evens out an oscillation."""
+        ahead = False
+        for place, (now, before, first) in enumerate(zip(frame.cover, previous.cover, self._first, strict=True)):
+            if now is None:
+                continue
+            if first is None:
+                self._first[place] = now
+            elif first < 0.9:  # a group that is easy by chance has nothing to be behind in
+                cover = now if before is None else (now + before) / 2
+                skill = (cover - first) / (1 - first)
+                self._behind[place] = skill < (PAST_CHANCE if self._behind[place] else AT_CHANCE)
+                ahead = ahead or skill > WELL_AHEAD
+        if not self._any_ahead.see(ahead):
+            return ()
+        return tuple(place for place, behind in enumerate(self._behind) if behind)
+
+
+class SearchRules(Rules):
+    """For programs, rules and outside loops."""
+
+    def __init__(self, outline: Outline, first: Frame) -> None:
+        super().__init__(outline)
+        self._progress = Progress(first, outline.outside)
+        self._groups = Groups(len(outline.groups))
+        self._collapsed, self._slipping, self._invalid = Steady(5, 5), Steady(8, 8), Steady(1, 10)
+        self._recovered = False  # since the last switch
+        self._kind = "searching"
+        self._after_trouble = False  # whether the last switch came in one of TROUBLES
+        self._first_error = first.best_error
+        self._widest = 0.0  # the greatest mean distance so far
+        self._renamed = first.generation  # when the treatment's name last changed
+        self._fitted = -math.inf  # the last generation that was
+        self._solution: Situation | None = None
+        self._solution_changed = 0
+
+    def judge(self, frame: Frame, previous: Frame, earlier: Frame) -> Situation:
+        if frame.treatment != previous.treatment:
+            self._switch(frame)
+        self._progress.see(frame)
+        oscillating = self._oscillating.see(frame, previous, earlier)
+        uncovered = self._groups.uncovered(frame)
+        at_chance = () if self._outline.offers.team else self._groups.at_chance(frame, previous)
+        searching = self._search(frame, oscillating, bool(uncovered))
+        kind, since, error, error_before = (self._solved(frame, previous) or searching)[:4]
+        self._kind = kind
+        if kind == "solved":
+            return Situation(kind, since)
+        return Situation(kind, since, error, error_before, "", at_chance, uncovered, oscillating)
+
+    def _switch(self, frame: Frame) -> None:
+        """An outside loop that renames its treatment all the time is not switching."""
+        if not self._outline.outside or frame.generation >= self._renamed + RECENT:
+            still_waiting = self._after_trouble and self._kind in ("switched", "recovering")
+            self._after_trouble = self._kind in TROUBLES or still_waiting
+            self._progress, self._recovered = Progress(frame, self._outline.outside), False
+            self._slipping.see(False, beyond_doubt=True)
+        self._renamed = frame.generation
+
+    def _solved(self, frame: Frame, previous: Frame) -> Situation | None:
+        """Nothing keeps a solution in the population, so it may come and go."""
+        unchanged_for = frame.generation - self._solution_changed
+        if not self._solution:
+            self._solution = Situation("solved", frame.generation) if frame.solved else None
+        elif frame.solved != previous.solved:
+            first_loss = self._solution_changed == 0
+            self._solution = Situation("lost", frame.generation) if first_loss else Situation("unsteady")
+            self._solution_changed = frame.generation
+        elif self._solution.kind == "unsteady" and unchanged_for >= (PATIENCE if frame.solved else RECENT):
+            self._solution = Situation("solved" if frame.solved else "lost", self._solution_changed)
+        return self._solution
+
+    def _search(self, frame: Frame, oscillating: bool, uncovered: bool) -> Situation:
+        """Every condition is looked at, and then the first that holds is the situation."""
+        progress, start = self._progress, self._progress.start
+        many_invalid = self._invalid.see(frame.invalid > 0.2 * frame.population)
+        collapsed = self._see_collapse(frame)
+        slipping = self._slipping.see(self._is_worse(frame))
+        self._recovered = self._recovered or (self._after_trouble and (progress.made or _more_varied(frame, start)))
+        stalled = progress.stalled(frame.generation, 2 if self._recovered else 1)  # variety takes time to pay
+        if frame.fitted and frame.best_error == 0:  # a fit to our own sample of the cases is only luck
+            self._fitted = frame.generation
+
+        if many_invalid:
+            return Situation("invalid")
+        if frame.generation < self._fitted + PATIENCE:
+            return Situation("fitted")
+        if self._after_trouble and (collapsed or not self._recovered) and frame.generation < start.generation + RECENT:
+            return Situation("switched", start.generation)
+        if self._recovered and not stalled and not slipping and not collapsed:
+            return Situation("recovering", start.generation, progress.error, start.best_error)
+        if collapsed:
+            return Situation("collapsed")
+        if stalled:
+            settled = self._outline.offers.held_out and self._keeps_niches(frame) and not (slipping or oscillating)
+            return Situation("settled" if settled else "stalled", progress.generation, progress.error)
+        if oscillating:
+            return Situation("oscillating")
+        if slipping:
+            return Situation("slipping", progress.generation, progress.error)
+        if uncovered:
+            return Situation("uncovered")
+        return Situation("improving" if progress.made else "searching", progress.generation, progress.error)
+
+    def _is_worse(self, frame: Frame) -> bool:
+        """By half, and by a quarter of all that was gained. An outside loop's best may be the luck of a sample."""
+        best = self._progress.error
+        return not self._outline.outside and frame.best_error > best + max(best / 2, (self._first_error - best) / 4)
+
+    def _is_alike(self, frame: Frame) -> bool:
+        if self._outline.offers.team and frame.mean_error == 1:  # no rule earns anything yet
+            return False
+        share, distance = (0.7, 0.1) if self._collapsed.holds else (0.9, 0.05)
+        close = frame.mean_distance is not None and frame.mean_distance < distance * self._widest
+        return frame.population > 1 and (largest_share(frame) >= share or close)
+
+    def _see_collapse(self, frame: Frame) -> bool:
+        self._widest = max(self._widest, frame.mean_distance or 0.0)
+        alike = self._is_alike(frame)
+        return self._collapsed.see(alike, beyond_doubt=alike and frame.niche_count == 1)
+
+
+def _more_varied(frame: Frame, start: Frame) -> bool:
+    return frame.effective_niches > 2 * start.effective_niches
