@@ -10,8 +10,9 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
+# With no ARGS, a seed on which raw fitness stalls within ten seconds, so that there is something to rescue.
 run: install
-	$(BIN)/niche-tui run $(ARGS)
+	$(BIN)/niche-tui run $(or $(ARGS),mux11 --treatment raw --seed 6548)
 
 test: install
 	$(BIN)/pytest --numprocesses 2 $(ARGS)

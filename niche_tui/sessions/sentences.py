@@ -94,8 +94,8 @@ class Wording:
         return self._note(f"{text} What is left may be noise.", "settled")
 
     def slipping(self) -> Note:
-        earlier = f"{error_text(self._situation.error)} at generation {self._since}"
-        return self._trouble(f"Slipping back: the best error is {self._error}, and was {earlier}.", "slipping back")
+        earlier = f"{error_text(self._situation.error)} of generation {self._since}"
+        return self._trouble(f"Slipping back: the best error has been well above the {earlier}.", "slipping back")
 
     def uncovered(self) -> Note:
         text = f"Cases left out: {self._groups()}. None of the {self._outline.individuals} gets any of those right."

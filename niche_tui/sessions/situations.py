@@ -158,7 +158,7 @@ class Progress:
 
     def stalled(self, generation: int, leeway: int) -> bool:
         """Gains come more slowly late in a run, and a loop that skips generations shows few of them."""
-        return generation - self.generation >= leeway * max(PATIENCE, self.generation // 3) and self._looks >= 3
+        return generation - self.generation >= leeway + max(PATIENCE, self.generation // 4) and self._looks >= 3
 
 
 class Groups:
@@ -255,7 +255,7 @@ class SearchRules(Rules):
         collapsed = self._see_collapse(frame)
         slipping = self._slipping.see(self._is_worse(frame))
         self._recovered = self._recovered or (self._after_trouble and (progress.made or _more_varied(frame, start)))
-        stalled = progress.stalled(frame.generation, 2 if self._recovered else 1)  # variety takes time to pay
+        stalled = progress.stalled(frame.generation, PATIENCE if self._recovered else 0)  # variety takes time to pay
         if frame.fitted and frame.best_error == 0:  # a fit to our own sample of the cases is only luck
             self._fitted = frame.generation
 
