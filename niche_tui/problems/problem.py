@@ -11,6 +11,7 @@ from niche_tui.common.arrays import Ints
 from niche_tui.common.compiled import Rng
 from niche_tui.common.errors import InputError
 from niche_tui.common.records import MAX_GROUPS, Champion, Offers, Outline, Settings
+from niche_tui.common.spelling import option
 from niche_tui.tables.options import Source
 
 if TYPE_CHECKING:
@@ -67,6 +68,17 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
     def populate(self, settings: Any, rng: Rng) -> "Population":
         """Generation 0. Import its class here, since the screen's process has no use for it."""
         raise NotImplementedError
+
+    def supply(self, code: Any, jobs: int = 1) -> None:
+        """Take the user's own code, which a session names but never holds. It evaluates on `jobs` cores."""
+        raise InputError(f"{option('problem')} is for a problem written in Python, and {self.name} is not one.")
+
+    def parcel(self) -> bytes:
+        """What a worker needs beyond the problem's contents. It may hold code, so it is never saved."""
+        return b""
+
+    def receive(self, parcel: bytes) -> None:
+        """In a worker: take what `parcel` gave."""
 
     def reading(self) -> str:
         """How the user's data was read, which must never pass unseen."""
