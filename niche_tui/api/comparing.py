@@ -52,7 +52,7 @@ def compare(
     names = [str(name) for name in _listed(treatments)]
     sizes = [whole_number("populations", size) for size in _listed(populations)]
     planned = plan(loaded, crossed(loaded, names, sizes, whole_number("runs", runs), chosen), chosen, bool(full))
-    warn_of_idle(settle(loaded, planned.settings), loaded.OFFERS, chosen, planned.treatments)
+    warn_of_idle(settle(loaded, planned.settings), loaded.offers(), chosen, planned.treatments)
     checked_output(output)
     jobs = None if jobs is None else whole_number("jobs", jobs)
     with closing(open_pool(jobs, scheduler, most_jobs(loaded, planned))) as pool:

@@ -25,7 +25,7 @@ def order_for(problem: Any, switches: Mapping[int, str] | None, output: Output, 
                 f"Choose one from 0 to {settings.generations:,}."
             )
         plan.append(Event(int(generation), check_treatment(str(name), loaded)))
-    warn_of_idle(settings, loaded.OFFERS, chosen, [settings.treatment, *(event.treatment or "" for event in plan)])
+    warn_of_idle(settings, loaded.offers(), chosen, [settings.treatment, *(event.treatment or "" for event in plan)])
     path = checked_output(output)
     return Start(header_for(loaded, settings), plan, str(path) if path else None, saved=bool(output))
 

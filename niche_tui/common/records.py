@@ -1,5 +1,6 @@
 """Everything that a session stores. These types are the file format: add fields, with defaults, at the end only."""
 
+import math
 from typing import Annotated, Any, Literal, cast
 
 from msgspec import Meta, Raw, Struct, inspect
@@ -12,6 +13,8 @@ MAX_GROUPS = 16
 MAX_METRICS = 16
 MASTERY = 0.9  # of the way from generation 0's cover of a group of cases to all of it
 SOLUTION, NO_MASTERY = "solution", "at chance"  # the two guilds that are not named by their groups
+NOT_MEASURED = math.nan
+"""For a figure that a problem does not have, such as an error where there are no cases. Files leave it out."""
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -20,6 +23,7 @@ Size = Annotated[float, Meta(ge=0, le=1e300)]  # an error: a share of the cases,
 Generation = Annotated[int, Meta(ge=0, le=MAX_GENERATIONS)]
 Values = dict[str, bool | int | float | str | None]
 Relation = Literal["=", "!=", "<", "<=", ">", ">="]
+Selection = Literal["proportionate", "tournament"]
 Status = Literal["finished", "stopped", "running", "interrupted", "failed"]
 
 
@@ -30,7 +34,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     population: Annotated[int, Meta(ge=2, le=MAX_POPULATION)] = 500
     generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] = 100
     seed: Count | None = None
-    selection: Literal["proportionate", "tournament"] = "proportionate"
+    selection: Selection = "proportionate"
     tournament_size: Annotated[int, Meta(ge=1, le=1000)] = 5
     # How many cases selection sees, drawn afresh each generation; 0 is all of them.
     sample: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
@@ -39,13 +43,14 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 class Niche(Struct, omit_defaults=True, gc=False):
-    """Individuals that get exactly the same cases right, or one species."""
+    """Individuals that get exactly the same cases right; or one species, peak or cluster."""
 
     id: str
     share: Share
-    equilibrium: Share
+    equilibrium: Share = NOT_MEASURED
     expected: Share | None = None  # on the treatment's expected path from the last change
     label: str | None = None
+    best_fitness: float | None = None  # of its members, where there are no cases
 
 
 class Guild(Struct, gc=False):
@@ -90,11 +95,12 @@ class Champion(Struct, omit_defaults=True):
     """The best answer up to its generation."""
 
     text: str
-    error: Size
+    error: Size = NOT_MEASURED
     size: Count = 0
     check_error: Size | None = None
     rules: list[Rule] = []  # what `text` prints, when that is a rule set
     accuracy: Accuracy | None = None
+    fitness: float | None = None  # where there are no cases
 
 
 class TwoNiches(Struct, omit_defaults=True):
@@ -111,10 +117,10 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     generation: Generation
     treatment: str
     population: Count
-    best_error: Size
-    mean_error: Size
-    cover_variance: Share
-    equilibrium_cover_variance: Share
+    best_error: Size = NOT_MEASURED
+    mean_error: Size = NOT_MEASURED
+    cover_variance: Share = NOT_MEASURED
+    equilibrium_cover_variance: Share = NOT_MEASURED
     niches: Annotated[list[Niche], Meta(max_length=MAX_NICHES)]  # the largest, observed or at equilibrium
     niche_count: Count
     effective_niches: Amount
@@ -139,6 +145,10 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     metrics: Annotated[dict[str, float | None], Meta(max_length=MAX_METRICS)] = {}
     lost: list[str] = []  # the ids of the first few lost cases
     tolerance: Size | list[Size] | None = None  # the largest error that is a hit; only when it is new
+    # Where there are no cases. Fitness is in the user's units, and null if no individual has one.
+    best_fitness: float | None = None
+    median_fitness: float | None = None
+    peaks_held: Count | None = None
 
     @property
     def graded(self) -> bool:
@@ -196,6 +206,7 @@ class Outline(Struct, omit_defaults=True, frozen=True):
     outside: bool = False  # another program ran it, so ours cannot steer, continue or rebuild it
     size_unit: str = ""  # what an individual's size counts, such as "node"
     reading: str = ""  # how the user's table was read
+    minimised: bool = False  # where there are no cases, whether less fitness is better
 
     @property
     def has_rules(self) -> bool:
@@ -240,6 +251,9 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     repeated_test_rows: Count | None = None
     unseen_accuracy: Share | None = None
     notes: list[str] = []  # what happened, in sentences
+    best_fitness: float | None = None  # in the user's units, where there are no cases
+    peaks: Count | None = None  # on a landscape
+    peaks_held: Count | None = None  # in the last generation
 
 
 class Session(Header, kw_only=True, frozen=True):

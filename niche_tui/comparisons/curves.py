@@ -37,6 +37,7 @@ def _share_by(grid: list[int], moments: list[int | None]) -> Floats:
 
 def _quartiles(points: int, runs: list[list[float]]) -> Floats:
     """A run that stopped early holds its last value."""
+    runs = [values for values in runs if values]
     held = np.full((len(runs) or 1, points), np.nan)
     for row, values in zip(held, runs, strict=False):
         row[: len(values)], row[len(values) :] = values, values[-1]

@@ -18,8 +18,8 @@ DENSE_GENERATIONS = 400
 def crossed(
     problem: Problem, names: list[str], sizes: list[int], runs: int, chosen: Mapping[str, object]
 ) -> list[Group]:
-    """Every treatment at every population size. What is not given comes from the settings, or is raw and shared."""
-    names = names or [str(chosen.get("treatment", "raw,shared"))]
+    """Every treatment at every population size. What is not given comes from the settings, or the problem."""
+    names = names or [str(chosen.get("treatment", ",".join(problem.compared())))]
     treatments = dict.fromkeys(check_treatment(part.strip()) for name in names for part in name.split(","))
     populations = dict.fromkeys(sizes or [settle(problem, {**chosen, "treatment": "raw"}).population])
     return [Group(treatment, size, runs) for size in populations for treatment in treatments]

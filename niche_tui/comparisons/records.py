@@ -28,6 +28,12 @@ class Trial(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     cover_variance: list[Share]
     baseline_accuracy: Share | None = None  # on the same rows as `test_accuracy`, as is `recall`
     recall: dict[str, Share | None] = {}
+    # Where there are no cases, these stand in for `best_error` and `cover_variance`, which are empty.
+    best_fitness: float | None = None  # of the whole run, in the user's units
+    fitness_curve: list[float | None] = []  # each generation's best
+    distance_curve: list[Share] = []  # its mean distance
+    peaks_held: Count | None = None  # on a landscape, in the last generation
+    peaks_curve: list[Count] = []
 
     @property
     def ended_at(self) -> int | None:
@@ -115,10 +121,13 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
     def _is_whole(self, trial: Trial) -> bool:
         points = bisect_left(self.curve_generations, trial.generations) + 1
+        by_cases = len(trial.best_error), len(trial.cover_variance)
+        by_fitness = len(trial.fitness_curve), len(trial.distance_curve)
         moments = trial.fitted_at, trial.solved_at, trial.first_extinction
         return (
             max(moment or 0 for moment in moments) <= trial.generations <= self.limit
-            and len(trial.best_error) == len(trial.cover_variance) == points
+            and (by_cases if self.outline.offers.cases else by_fitness) == (points, points)
+            and len(trial.peaks_curve) == (0 if trial.peaks_held is None else points)
             and (trial.surviving is not None) == self.of_species
             and (trial.solved_at is None or (trial.fitted_at is not None and trial.fitted_at <= trial.solved_at))
             and (trial.generations == self.limit or trial.ended_at is not None or trial.surviving == 1)

@@ -10,7 +10,7 @@ from niche_tui.common.arrays import Floats
 from niche_tui.common.records import Settings, Values
 from niche_tui.comparisons.records import Trial
 from niche_tui.engine.evolution import Evolution
-from niche_tui.measures.outcome import Outcome
+from niche_tui.measures.outcome import Outcome, Verdict
 from niche_tui.problems.files import problem_from
 from niche_tui.problems.problem import Problem
 from niche_tui.problems.settings import settle
@@ -39,23 +39,25 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
     evolution = Evolution(problem, settings)
     population = evolution.population
     outcome, champion = Outcome(), None
-    errors: list[float] = []
-    variances: list[float] = []
+    verdicts: list[Verdict] = []
+    spreads: list[float] = []  # the cover variance, or without cases the mean distance
+    offers = problem.offers()
     for generation in range(settings.generations + 1):
         if generation:
             evolution.step()
         verdict = population.judge()
         outcome.add(generation, verdict)
-        if problem.OFFERS.held_out:
+        if offers.held_out or not offers.cases:
             champion = population.champion(champion) or champion
         over = not full and verdict.final
-        if over or generation == grid[len(errors)]:
+        if over or generation == grid[len(verdicts)]:
             hits = population.hits
-            errors.append(verdict.best_error)
-            variances.append(hits.variance(hits.cover))
+            verdicts.append(verdict)
+            spreads.append(hits.variance(hits.cover) if offers.cases else hits.mean_distance)
         if over:
             break
     accuracy = champion.accuracy if champion and champion.check_error is not None else None
+    spreads = np.round(spreads, 8).tolist()
     return Trial(
         seed=settings.seed or 0,
         generations=generation,
@@ -66,8 +68,13 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
         test_accuracy=accuracy.test if accuracy else None,
         baseline_accuracy=accuracy.baseline if accuracy else None,
         recall=accuracy.recall if accuracy else {},
-        best_error=[float(f"{error:.8g}") for error in errors],
-        cover_variance=np.round(variances, 8).tolist(),
+        best_error=[float(f"{each.best_error:.8g}") for each in verdicts] if offers.cases else [],
+        cover_variance=spreads if offers.cases else [],
+        best_fitness=champion.fitness if champion else None,
+        fitness_curve=[] if offers.cases else [each.best_fitness for each in verdicts],
+        distance_curve=[] if offers.cases else spreads,
+        peaks_held=verdict.peaks_held,
+        peaks_curve=[each.peaks_held for each in verdicts if each.peaks_held is not None],
         cpu_seconds=round(time.thread_time() - began, 6),
     )
 

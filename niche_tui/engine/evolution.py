@@ -11,6 +11,7 @@ from niche_tui.common.arrays import Ints
 from niche_tui.common.compiled import seeded
 from niche_tui.common.errors import InputError
 from niche_tui.common.records import Event, Settings, Values
+from niche_tui.measures.results import Results
 from niche_tui.problems.population import Brood, parent_pairs
 from niche_tui.problems.problem import Problem
 from niche_tui.problems.settings import settle
@@ -22,11 +23,12 @@ class Evolution:
         self.problem = problem.for_run(settings)
         self.generation = 0
         self.settings = self._as_chosen(settings)
-        self._treatment = treatment_of(self.settings)
         self._rng = seeded(settings.seed)
         self._brood: Brood | None = None
         self._survivors: Ints | None = None
         self.population = self.problem.populate(self.settings, self._rng)
+        self.settings = self.population.settings = self._with_radius(self.settings)
+        self._treatment = treatment_of(self.settings)
 
     def step(self) -> None:
         """Select, vary, evaluate and survive. By default the children survive, with no copy and no random draw."""
@@ -67,7 +69,7 @@ class Evolution:
         values = structs.asdict(self.settings)
         if wanted.get("treatment", self.settings.treatment) != self.settings.treatment:
             values |= dict.fromkeys(self._treatment.WHILE_CHOSEN)
-        return self._as_chosen(settle(self.problem, values | wanted))
+        return self._with_radius(self._as_chosen(settle(self.problem, values | wanted)))
 
     def change(self, wanted: Values) -> Event | None:
         """Change the rules from this generation's selection on. Returns what to record, unless nothing changed."""
@@ -82,7 +84,14 @@ class Evolution:
 
     def digest(self) -> int:
         """A checksum of the population's results and of the random stream, which every choice so far has moved."""
-        return self.population.hits.checksum(zlib.crc32(self._rng.data))
+        results: Results = self.population.hits
+        return results.checksum(zlib.crc32(self._rng.data))
+
+    def _with_radius(self, settings: Settings) -> Settings:
+        """A radius that was left open is taken from the population's distances, once."""
+        if structs.asdict(settings)["radius"] is not None:
+            return settings
+        return structs.replace(settings, radius=self.population.seen.distances.natural_radius())
 
     def _as_chosen(self, settings: Settings) -> Settings:
         return structs.replace(settings, **treatment_of(settings).on_choice(settings, self.generation))

@@ -193,7 +193,8 @@ class Worker:
         yield None
         evolution.step()
         yield None
-        evolution.population.niches()
+        if evolution.problem.offers().cases:
+            evolution.population.niches()
 
     @contextmanager
     def _reporting_failure(self, ticket: int) -> Iterator[None]:

@@ -1,42 +1,48 @@
 """Measuring one generation."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import Any, Generic, Protocol, cast
 
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.records import MAX_NICHES, Champion, Frame, Niche
+from niche_tui.measures.fitness import Fitness
 from niche_tui.measures.graded import GradedErrors
 from niche_tui.measures.guilds import guilds_of
-from niche_tui.measures.niches import BESIDE_GUILDS, Niches
+from niche_tui.measures.niches import BESIDE_GUILDS, Niches, Regions
 from niche_tui.measures.outcome import Verdict
-from niche_tui.measures.results import CaseResults
+from niche_tui.measures.results import CaseResults, R
 
 LABEL_BYTES = 44  # so that a frame full of labels stays under 2 KB
 
 
-class Measurable(ABC):
+class Measurable(ABC, Generic[R]):
     """A generation, ours or an outside loop's, as `measure` needs it."""
 
-    hits: CaseResults  # on the problem's fixed list of cases
+    hits: R  # on the problem's fixed list of cases, if it has cases
     lasting_niches = False  # if they are not, the frame gets guilds too
 
     @abstractmethod
     def judge(self) -> Verdict: ...
 
     def niches(self) -> Niches:
-        return Niches.of(self.hits, MAX_NICHES if self.lasting_niches else BESIDE_GUILDS)
+        """Where there are cases."""
+        return Niches.of(cast(CaseResults, self.hits), MAX_NICHES if self.lasting_niches else BESIDE_GUILDS)
+
+    def regions(self) -> Regions:
+        """The niches, where there are no cases."""
+        raise NotImplementedError
 
     def solutions(self) -> Ints:
         """The individuals that make the generation solved."""
-        return np.flatnonzero(self.hits.misses == 0)
+        return np.flatnonzero(cast(CaseResults, self.hits).misses == 0)
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """This generation's best answer, if it beats the holder."""
         return None
 
-    def annotate(self, frame: Frame) -> None:  # noqa: B027
+    def annotate(self, frame: Frame) -> None:
         """Add to a frame what the hits matrix cannot tell."""
 
 
@@ -49,11 +55,58 @@ class Past(Protocol):
     def chance(self, cover: list[float | None]) -> list[float | None]: ...
 
 
-def measure(subject: Measurable, generation: int, treatment: str, groups: dict[str, Ints], past: Past) -> Frame:
+def measure(subject: Measurable[Any], generation: int, treatment: str, groups: dict[str, Ints], past: Past) -> Frame:
     """`groups` has the cases of each lane of cover; an empty one is recorded as not measured."""
+    if isinstance(subject.hits, Fitness):
+        frame = _by_fitness(subject, generation, treatment)
+    else:
+        frame = _by_cases(subject, generation, treatment, groups, past)
+    frame.champion, frame.mean_distance = subject.champion(past.champion), _tidy(subject.hits.mean_distance, 6)
+    subject.annotate(frame)
+    return frame
+
+
+def _by_fitness(subject: Measurable[Fitness], generation: int, treatment: str) -> Frame:
+    fitness, verdict, regions = subject.hits, subject.judge(), subject.regions()
+    return Frame(
+        generation=generation,
+        treatment=treatment,
+        population=len(fitness),
+        niches=[_region(regions, niche, fitness) for niche in regions.listed],
+        niche_count=int(np.count_nonzero(regions.shares)),
+        effective_niches=_effective_number(regions.shares / (regions.shares.sum() or 1)),
+        lost_cases=0,
+        cover=[],
+        equilibrium_cover=[],
+        predicted=regions.predicted,
+        fitted=verdict.fitted,
+        solved=verdict.solved,
+        invalid=int(np.count_nonzero(~fitness.valid)),
+        best_fitness=fitness.best_value,
+        median_fitness=fitness.median_value,
+        peaks_held=verdict.peaks_held,
+    )
+
+
+def _region(regions: Regions, place: int, fitness: Fitness) -> Niche:
+    niche = Niche(regions.ids[place], _tidy(regions.shares[place], 6))
+    if regions.equilibrium is not None:
+        niche.equilibrium = _tidy(regions.equilibrium[place], 4)
+    if regions.label:
+        niche.label = shortened(regions.label(place))
+    if len(members := regions.members(place)) and fitness.valid[best := members[fitness.errors[members].argmin()]]:
+        niche.best_fitness = float(f"{fitness.values[best]:.8g}")
+    return niche
+
+
+def _effective_number(shares: Floats) -> float:
+    living = shares[shares > 0]
+    return round(float(np.exp(-living @ np.log(living))), 6)
+
+
+def _by_cases(subject: Measurable, generation: int, treatment: str, groups: dict[str, Ints], past: Past) -> Frame:
     hits, verdict, niches = subject.hits, subject.judge(), subject.niches()
     rest, shares = niches.equilibrium, niches.shares
-    living = shares[shares > 0]
     lanes = [_mean_cover(cases, hits.weights, hits.cover, rest.cover) for cases in groups.values()]
     frame = Frame(
         generation=generation,
@@ -64,8 +117,8 @@ def measure(subject: Measurable, generation: int, treatment: str, groups: dict[s
         cover_variance=_tidy(hits.variance(hits.cover)),
         equilibrium_cover_variance=_tidy(hits.variance(rest.cover)),
         niches=[Niche(niches.name(n), _tidy(shares[n]), _tidy(rest.shares[n], 8)) for n in niches.listed],
-        niche_count=len(living),
-        effective_niches=round(float(np.exp(-living @ np.log(living))), 6),
+        niche_count=int(np.count_nonzero(shares)),
+        effective_niches=_effective_number(shares),
         lost_cases=int(np.count_nonzero((hits.cover == 0) & (hits.weights > 0))),
         cover=[observed for observed, _ in lanes],
         equilibrium_cover=[resting for _, resting in lanes],
@@ -73,15 +126,12 @@ def measure(subject: Measurable, generation: int, treatment: str, groups: dict[s
         fitted=verdict.fitted,
         solved=verdict.solved,
         extinct=list(verdict.extinct),
-        champion=subject.champion(past.champion),
-        mean_distance=_tidy(hits.mean_distance, 6),
     )
     if not subject.lasting_niches:
         frame.guilds = guilds_of(niches, groups, past.chance(frame.cover), niches.niche_of[subject.solutions()])
     if isinstance(hits, GradedErrors):
         errors = verdict.best_error, hits.errors.mean(), np.median(hits.errors)
         frame.best_error, frame.mean_error, frame.median_error = (float(f"{error:.11g}") for error in errors)
-    subject.annotate(frame)
     return frame
 
 

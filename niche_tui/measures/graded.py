@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import kernel
+from niche_tui.measures.case_distances import RewardDistances
 from niche_tui.measures.results import CaseResults
 
 Matrix = NDArray[np.floating[Any]]
@@ -140,6 +141,10 @@ class GradedErrors(CaseResults):
         fitness = np.empty(len(order))
         fitness[order] = 1 - first_equal / len(order)
         return np.where(failures == self.cases, 0, fitness)
+
+    @property
+    def distances(self) -> RewardDistances:
+        return RewardDistances(self, self.rewards)
 
     @property
     def mean_distance(self) -> float:

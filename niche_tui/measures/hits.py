@@ -9,6 +9,7 @@ import numpy as np
 
 from niche_tui.common.arrays import Bools, Floats, Ints, Words, pack, unpack
 from niche_tui.common.compiled import count_bits, kernel
+from niche_tui.measures.case_distances import HitDistances
 from niche_tui.measures.results import CaseResults
 
 
@@ -78,6 +79,10 @@ class Hits(CaseResults):
         means = np.empty((len(self), len(groups)))
         _share_of_each(self.rows, pack(members), means)
         return means
+
+    @property
+    def distances(self) -> HitDistances:
+        return HitDistances(self)
 
     @property
     def mean_distance(self) -> float:

@@ -1,6 +1,6 @@
 """A population sorted into niches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,6 +42,30 @@ class Niches:
         favoured = np.argsort(-resting, kind="stable")[: min(MAX_NICHES, np.count_nonzero(resting))].tolist()
         chosen = list(dict.fromkeys(observed[: 2 * self.most_listed // 3] + favoured + observed))[: self.most_listed]
         return sorted(chosen, key=lambda niche: -self.shares[niche])
+
+
+@dataclass
+class Regions:
+    """The niches of a population without cases, such as peaks' basins or clusters. Some may be empty."""
+
+    niche_of: Ints  # (individuals,) places in `ids`, or -1 for one that is in none
+    ids: Sequence[str]  # each lasts for as long as its niche does
+    label: Callable[[int], str] | None = None  # asked only for those that a frame lists
+    equilibrium: Floats | None = None  # (niches,)
+    predicted: bool = False  # whether the equilibrium is a prediction, and not just a reference
+
+    @cached_property
+    def shares(self) -> Floats:
+        return np.bincount(self.niche_of + 1, minlength=len(self.ids) + 1)[1:] / len(self.niche_of)
+
+    @cached_property
+    def listed(self) -> list[int]:
+        """The niches that a frame names, largest first."""
+        resting = np.zeros(len(self.ids)) if self.equilibrium is None else self.equilibrium
+        return [*np.lexsort((-resting, -self.shares))[:MAX_NICHES].tolist()]
+
+    def members(self, niche: int) -> Ints:
+        return np.flatnonzero(self.niche_of == niche)
 
 
 def shares_of(hits: CaseResults, ids: list[str]) -> list[float]:

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from niche_tui.common.records import Frame
+from niche_tui.common.records import NOT_MEASURED, Frame
 
 
 class Verdict(NamedTuple):
     """On one generation."""
 
-    best_error: float
+    best_error: float = NOT_MEASURED
     fitted: bool = False
     solved: bool = False
     extinct: Sequence[str] = ()  # species that died out in it
     surviving: int | None = None  # how many species are left, if there are fixed ones
+    best_fitness: float | None = None  # where there are no cases
+    peaks_held: int | None = None
 
     @property
     def final(self) -> bool:

@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from niche_tui.common.arrays import Floats, Ints, Words
 from niche_tui.common.compiled import kernel, mix
+from niche_tui.measures.distances import Distances
 
 
 class Results(ABC):
@@ -34,11 +35,22 @@ class Results(ABC):
     def best(self) -> int:
         return int(self.raw_fitness.argmax())
 
+    @property
+    @abstractmethod
+    def distances(self) -> Distances:
+        """Between behaviours where there are cases, and otherwise between genomes."""
+
+    @property
+    @abstractmethod
+    def mean_distance(self) -> float:
+        """Between two individuals drawn at random."""
+
     @abstractmethod
     def of_individuals(self, individuals: Ints | slice) -> Self: ...
 
     @abstractmethod
-    def followed_by(self, others: Self) -> Self: ...
+    def followed_by(self, others: Self) -> Self:
+        """Both together, on one scale of fitness and of distance."""
 
     @abstractmethod
     def checksum(self, start: int) -> int:
@@ -89,11 +101,6 @@ class CaseResults(Results):
     def misses(self) -> Ints:
         """(individuals,) how many cases each gets wrong."""
 
-    @property
-    @abstractmethod
-    def mean_distance(self) -> float:
-        """The mean difference in reward between two individuals drawn at random."""
-
     def representatives(self, individuals: Ints) -> Self:
         """Some of the individuals, with the rewards that they have among all."""
         return self.of_individuals(individuals)
@@ -120,6 +127,16 @@ class CaseResults(Results):
         first, number = np.empty(len(self), np.int64), np.empty(len(self), np.int64)
         found = _group(self.keys, np.full(2 << len(self).bit_length(), -1), first, number)
         return first[:found], number
+
+
+if TYPE_CHECKING:  # the standard TypeVar takes a default only from Python 3.13
+    from typing_extensions import TypeVar
+
+    R = TypeVar("R", bound=Results, default=CaseResults)
+else:
+    from typing import TypeVar
+
+    R = TypeVar("R", bound=Results)
 
 
 @lru_cache(maxsize=8)

@@ -3,16 +3,19 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Generic, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from niche_tui.common.arrays import Ints
 from niche_tui.common.compiled import Rng, shuffle_front
+from niche_tui.common.records import Champion
+from niche_tui.measures.fitness import Fitness
 from niche_tui.measures.frames import Measurable
-from niche_tui.measures.niches import shares_of
-from niche_tui.measures.results import CaseResults
+from niche_tui.measures.niches import Regions, shares_of
+from niche_tui.measures.outcome import Verdict
+from niche_tui.measures.results import CaseResults, R
 from niche_tui.treatments.treatment import Mating
 
 Genomes = NDArray[Any]
@@ -29,14 +32,14 @@ class Brood(NamedTuple):
     parents: Callable[[], Ints]
 
 
-class Cohort(NamedTuple):
+class Cohort(NamedTuple, Generic[R]):
     """Individuals with their results."""
 
     genomes: Genomes
-    results: CaseResults
+    results: R
     extras: Mapping[str, NDArray[Any]] = {}  # whatever else the kind keeps, with a row for each individual
 
-    def with_children(self, children: "Cohort", survivors: Ints) -> "Cohort":
+    def with_children(self, children: "Cohort[R]", survivors: Ints) -> "Cohort[R]":
         """`survivors` are places among these individuals followed by the children."""
         return Cohort(
             np.concatenate([self.genomes, children.genomes])[survivors],
@@ -45,14 +48,14 @@ class Cohort(NamedTuple):
         )
 
 
-class Population(Measurable):
+class Population(Measurable[R]):
     """A subclass's constructor makes generation 0, evaluates it and adopts it.
 
     Only that, `vary` and `adopt` may draw from `rng`, so that looking at a run never changes it.
     """
 
-    cohort: Cohort
-    seen: CaseResults  # the results as selection sees them
+    cohort: Cohort[R]
+    seen: R  # the results as selection sees them
 
     def __init__(self, settings: Any, rng: Rng) -> None:
         self.settings, self.rng = settings, rng
@@ -63,25 +66,27 @@ class Population(Measurable):
         """Unless `keep_parents`, the present cohort is of no more use, and may be spoilt."""
 
     @abstractmethod
-    def evaluate(self, genomes: Genomes) -> Cohort: ...
+    def evaluate(self, genomes: Genomes) -> Cohort[R]: ...
 
     @abstractmethod
     def describe(self, individual: int) -> str: ...
 
-    def adopt(self, cohort: Cohort) -> None:
+    def adopt(self, cohort: Cohort[R]) -> None:
         """Become the next generation."""
-        if 0 < self.settings.sample < cohort.results.cases:
+        if isinstance(cohort.results, CaseResults) and 0 < self.settings.sample < cohort.results.cases:
             if not len(self._case_order):
                 self._case_order = np.arange(cohort.results.cases)
             shuffle_front(self._case_order, self.settings.sample, self.rng)
         self.show(cohort)
 
-    def show(self, cohort: Cohort) -> None:
+    def show(self, cohort: Cohort[R]) -> None:
         self.cohort, self.hits, self.seen = cohort, cohort.results, self.visible(cohort.results)
 
-    def visible(self, results: CaseResults) -> CaseResults:
+    def visible(self, results: R) -> R:
         """What selection sees of any results, in this generation."""
-        return results.on_cases(self._case_order[: self.settings.sample]) if len(self._case_order) else results
+        if isinstance(results, CaseResults) and len(self._case_order):
+            return results.on_cases(self._case_order[: self.settings.sample])
+        return results
 
     def retune(self, settings: Any) -> None:
         """Hear of a change of treatment or settings, before this generation's parents are chosen."""
@@ -95,10 +100,36 @@ class Population(Measurable):
 
     def shares_of(self, ids: list[str]) -> list[float]:
         """The present share of each of these niches, without the cost of `niches`."""
-        return shares_of(self.hits, ids)
+        return shares_of(cast(CaseResults, self.hits), ids)
 
     def sizes(self) -> Ints | None:
         return None
+
+
+class FitnessPopulation(Population[Fitness]):
+    """One with a single fitness and no cases."""
+
+    lasting_niches = True
+
+    @abstractmethod
+    def regions(self) -> Regions: ...
+
+    def judge(self) -> Verdict:
+        return Verdict(best_fitness=self.hits.best_value)
+
+    def champion(self, holder: Champion | None) -> Champion | None:
+        value, best, sizes = self.hits.best_value, self.hits.best, self.sizes()
+        if value is None:
+            return None
+        held = holder.fitness if holder else None
+        if held is not None and (held <= value if self.hits.yardstick.minimised else held >= value):
+            return None
+        return Champion(self.describe(best), size=0 if sizes is None else int(sizes[best]), fitness=value)
+
+    def shares_of(self, ids: list[str]) -> list[float]:
+        regions = self.regions()
+        shares = dict(zip(regions.ids, regions.shares.tolist(), strict=True))
+        return [shares.get(name, 0.0) for name in ids]
 
 
 def parent_pairs(parents: Ints, mates: Ints | int = NOBODY) -> Ints:

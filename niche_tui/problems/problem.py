@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from niche_tui.common.arrays import Ints
 from niche_tui.common.compiled import Rng
 from niche_tui.common.errors import InputError
-from niche_tui.common.records import MAX_GROUPS, Champion, Offers, Outline, Settings
+from niche_tui.common.records import MAX_GROUPS, Champion, Offers, Outline, Settings, Values
 from niche_tui.common.spelling import option
 from niche_tui.tables.options import Source
 
@@ -58,6 +58,21 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
     def check(self) -> None:
         """Raise InputError unless the contents make sense."""
 
+    def offers(self) -> Offers:
+        return self.OFFERS
+
+    def minimised(self) -> bool:
+        """Where there are no cases, whether less fitness is better."""
+        return False
+
+    def defaults(self) -> Values:
+        """Settings, such as the treatments' own, that hold unless the file or the user gives others."""
+        return {}
+
+    def compared(self) -> list[str]:
+        """The treatments that a comparison runs unless it is given others."""
+        return ["raw", "shared" if self.offers().cases else "explicit"]
+
     def check_settings(self, settings: Any) -> None:
         """Raise InputError unless the problem can run with these."""
 
@@ -65,7 +80,7 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
         """The problem as a run with these settings meets it: the seed decides which rows of a table are its cases."""
         return self
 
-    def populate(self, settings: Any, rng: Rng) -> "Population":
+    def populate(self, settings: Any, rng: Rng) -> "Population[Any]":
         """Generation 0. Import its class here, since the screen's process has no use for it."""
         raise NotImplementedError
 
@@ -89,7 +104,8 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
         raise InputError(f"{self.name} was not learnt from a table, so its session has nothing to apply to one.")
 
     def case_count(self) -> int:
-        raise NotImplementedError
+        """A kind with cases gives this and `case`."""
+        return 0
 
     def case(self, index: int) -> Case:
         raise NotImplementedError
@@ -109,6 +125,8 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
 
     def lanes(self) -> Mapping[str, Ints]:
         """The cases in each lane of the cover panel."""
+        if not self.offers().cases:
+            return {}
         groups = self.named_groups() or case_bins(self.case_count())
         if len(groups) > MAX_GROUPS:
             raise InputError(f"There are {len(groups)} groups of cases; the most is {MAX_GROUPS}.")
@@ -124,9 +142,10 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
             description=self.description,
             species=self.species(),
             tunable=self.tunable(),
-            offers=self.OFFERS,
+            offers=self.offers(),
             size_unit=self.SIZE_UNIT,
             reading=self.reading(),
+            minimised=self.minimised(),
         )
 
 

@@ -15,16 +15,19 @@ import numpy as np
 from niche_tui.common.arrays import MAX_MEMORY
 from niche_tui.common.checking import valid_values
 from niche_tui.common.errors import InputError, unknown
-from niche_tui.common.records import FORMAT, Header, Offers, Settings
+from niche_tui.common.records import FORMAT, Header, Offers, Settings, Values
 from niche_tui.problems.problem import Problem
 from niche_tui.treatments import TREATMENTS
-from niche_tui.treatments.treatment import treatment_of, treatment_settings, with_treatments
+from niche_tui.treatments.treatment import treatment_defaults, treatment_of, treatment_settings, with_treatments
 
 
 def settle(problem: Problem, chosen: Mapping[str, object] | None = None) -> Settings:
     """Checked settings with a seed. Values may be text, as typed in a shell."""
-    settings = checked_settings(problem.SETTINGS, problem.settings | dict(chosen or {}))
+    defaults = treatment_defaults(problem.offers()) | problem.defaults()
+    settings = checked_settings(problem.SETTINGS, problem.settings | dict(chosen or {}), defaults)
     check_treatment(settings.treatment, problem)
+    if settings.sample and not problem.offers().cases:
+        raise InputError(f"The setting sample is a number of cases, and {problem.name} has none.")
     problem.check_settings(settings)
     if (need := problem.bytes_per_individual(settings) * settings.population) > MAX_MEMORY:
         raise InputError(
@@ -34,8 +37,9 @@ def settle(problem: Problem, chosen: Mapping[str, object] | None = None) -> Sett
     return settings
 
 
-def checked_settings(form: type[Settings], given: Mapping[str, object]) -> Settings:
-    form, values = with_treatments(form), {}
+def checked_settings(form: type[Settings], given: Mapping[str, object], defaults: Values | None = None) -> Settings:
+    form = with_treatments(form)
+    values: dict[str, Any] = {}
     forms = _field_types(form)
     for key, value in given.items():
         if key not in forms:
@@ -48,6 +52,8 @@ def checked_settings(form: type[Settings], given: Mapping[str, object]) -> Setti
         values.setdefault("selection", "tournament")
     if values.get("seed") is None:
         values["seed"] = secrets.randbelow(100_000)
+    for key, default in (defaults or {}).items():
+        values.setdefault(key, default)
     settings = form(**values)
     check_treatment(settings.treatment)
     for name in TREATMENTS:
@@ -96,7 +102,7 @@ def _as_typed(value: object) -> object:
 def check_treatment(name: str, problem: Problem | None = None) -> str:
     if name.lower() not in TREATMENTS:
         raise unknown("treatment", name, TREATMENTS)
-    if problem and (reason := TREATMENTS[name.lower()].objection(problem.OFFERS)):
+    if problem and (reason := TREATMENTS[name.lower()].objection(problem.offers())):
         raise InputError(f"{name} does not suit {problem.name}: {reason}.")
     return name.lower()
 

@@ -11,7 +11,7 @@ from niche_tui.common.records import Offers, Settings
 from niche_tui.measures.graded import GradedErrors
 from niche_tui.problems.settings import checked_settings, warn_of_idle
 from niche_tui.recorder.matrices import Matrix, read_results
-from niche_tui.treatments.treatment import Contest, treatment_of
+from niche_tui.treatments.treatment import Contest, treatment_defaults, treatment_of
 
 
 def select_parents(
@@ -31,7 +31,8 @@ def select_parents(
     needs `generation` and `generations`. Equal seeds give equal draws, so pass a new one each generation.
     """
     results = read_results(hits, errors, tolerance).results
-    chosen = checked_settings(Settings, settings | {"treatment": treatment})
+    offers = Offers(graded=isinstance(results, GradedErrors))
+    chosen = checked_settings(Settings, settings | {"treatment": treatment}, treatment_defaults(offers))
     chooser = treatment_of(chosen)
     if chooser.KEEPS_PARENTS:
         raise InputError(f"{chosen.treatment} decides who survives, and not just who breeds. Use it with run().")
@@ -39,7 +40,7 @@ def select_parents(
         raise InputError(f"{chosen.treatment} changes as a run goes on, so it needs generation=... and generations=...")
     if count is not None and count < 0:
         raise InputError(f"count must be 0 or more, not {count}.")
-    offers, others = Offers(graded=isinstance(results, GradedErrors)), set(Settings.__struct_fields__) - {"sample"}
+    others = set(Settings.__struct_fields__) - {"sample"}
     warn_of_idle(chosen, offers, settings, [chosen.treatment], also=others)
     rng = seeded(seed)
     if 0 < chosen.sample < results.cases:

@@ -27,7 +27,7 @@ class Timeline:
     def __init__(self, header: Header, path: Path | None = None) -> None:
         self.header = upgraded(header)
         self.path = path
-        self.settings = msgspec.convert(header.settings, with_treatments(Settings))
+        self.settings = msgspec.convert(self.header.settings, with_treatments(Settings))
         self.events: list[Event] = []
         self.encoded: list[msgspec.Raw] = []
         self.tally = Tally(self.header, self.events)
@@ -58,6 +58,9 @@ class Timeline:
             raise msgspec.ValidationError(f"generation {frame.generation} stands where {len(self)} should be")
         if not len(frame.cover) == len(frame.equilibrium_cover) == lanes:
             raise msgspec.ValidationError(f"generation {frame.generation} does not have {lanes} groups of cases")
+        figures = frame.best_error + frame.mean_error + frame.cover_variance + frame.equilibrium_cover_variance
+        if self.header.outline.offers.cases and math.isnan(figures + sum(n.equilibrium for n in frame.niches)):
+            raise msgspec.ValidationError(f"generation {frame.generation} lacks an error, a variance or an equilibrium")
         if max(frame.best_error, frame.mean_error) > 1 and not frame.graded:
             raise msgspec.ValidationError(f"generation {frame.generation} has an error above 100%")
         if skipped:

@@ -16,6 +16,7 @@ from niche_tui.treatments.treatment import Contest, Mating, Treatment
 class Lexicase(Treatment, frozen=True, kw_only=True):
     SUMMARY = "Each parent is whoever lasts longest through the cases, in random order."
     KEEPS_NICHES = True
+    NEEDS_CASES = True
     REMEDY = None
 
     # With graded errors, how near the best an individual must be to last. By default, each case's own spread.

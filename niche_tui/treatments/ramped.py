@@ -13,6 +13,7 @@ from niche_tui.treatments.treatment import Contest, Treatment
 class Ramped(Treatment, frozen=True, kw_only=True):
     SUMMARY = "Shared for a quarter of the run, raw for the last quarter, a blend between."
     KEEPS_NICHES = True
+    NEEDS_CASES = True
     FOLLOWS_TIME = True
     WHILE_CHOSEN = ("ramp_start", "ramp_end")
 

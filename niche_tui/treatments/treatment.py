@@ -8,7 +8,7 @@ from msgspec import Struct, defstruct, structs
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import Rng
 from niche_tui.common.records import Offers, Settings, Values
-from niche_tui.measures.results import CaseResults
+from niche_tui.measures.results import Results
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.selection import draw_parents
 
@@ -18,7 +18,7 @@ S = TypeVar("S", bound=Settings)
 class Contest(NamedTuple):
     """A generation, as a treatment sees it."""
 
-    results: CaseResults
+    results: Results
     settings: Settings
     generation: int
 
@@ -36,6 +36,7 @@ class Treatment(Struct, frozen=True, kw_only=True):
     SUMMARY: ClassVar[str]
     KEEPS_NICHES: ClassVar[bool] = False  # whether being rare is an advantage
     REMEDY: ClassVar[str | None] = "shared"  # the treatment that the narrator suggests when a run under it is stuck
+    NEEDS_CASES: ClassVar[bool] = False
     KEEPS_PARENTS: ClassVar[bool] = False  # whether it has a `survive`
     FOLLOWS_TIME: ClassVar[bool] = False  # whether it acts differently as a run goes on
     WHILE_CHOSEN: ClassVar[
@@ -45,7 +46,14 @@ class Treatment(Struct, frozen=True, kw_only=True):
     @classmethod
     def objection(cls, offers: Offers) -> str | None:
         """Why it does not suit a problem, if it does not."""
+        if cls.NEEDS_CASES and not offers.cases:
+            return "it needs a result for each of several cases, and there is only one fitness"
         return None
+
+    @classmethod
+    def defaults(cls, offers: Offers) -> Values:
+        """Those of its settings whose defaults depend on what the problem offers."""
+        return {}
 
     @classmethod
     def used_settings(cls, settings: Settings, offers: Offers | None = None) -> set[str]:
@@ -77,7 +85,7 @@ class Treatment(Struct, frozen=True, kw_only=True):
         assert scores is not None, "a treatment without scores must select in its own way"
         return Mating(draw_parents(scores, count, contest.settings, rng))
 
-    def survive(self, contest: Contest, children: CaseResults, mating: Mating, rng: Rng) -> Ints:
+    def survive(self, contest: Contest, children: Results, mating: Mating, rng: Rng) -> Ints:
         """(individuals,) the next generation, as places among the present one followed by the children."""
         raise NotImplementedError
 
@@ -90,6 +98,10 @@ def treatment_of(settings: Settings, name: str | None = None) -> Treatment:
 
 def treatment_settings() -> list[str]:
     return list(dict.fromkeys(key for kind in TREATMENTS.values() for key in kind.__struct_fields__))
+
+
+def treatment_defaults(offers: Offers) -> Values:
+    return {key: value for kind in TREATMENTS.values() for key, value in kind.defaults(offers).items()}
 
 
 def suited(offers: Offers) -> list[str]:

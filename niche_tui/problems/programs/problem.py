@@ -2,12 +2,12 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta
 
 from niche_tui.common.errors import InputError
-from niche_tui.common.records import Settings, Share
+from niche_tui.common.records import Selection, Settings, Share
 from niche_tui.problems.problem import Problem
 from niche_tui.problems.programs.grammar import MAX_DEPTH, MAX_NODES, Grammar
 
@@ -15,7 +15,7 @@ Depth = Annotated[int, Meta(ge=1, le=MAX_DEPTH)]
 
 
 class ProgramSettings(Settings, frozen=True, kw_only=True):
-    selection: Literal["proportionate", "tournament"] = "tournament"
+    selection: Selection = "tournament"
     crossover: Share = 0.9  # the rest are mutated
     initial_depth: Depth = 8
     max_depth: Depth = 10
