@@ -23,7 +23,7 @@ class Entry:
     problem: str = ""
     treatments: str = ""
     seed: int | None = None
-    trend: list[float] = field(default_factory=list)  # best error; for species, effective niches
+    trend: list[float] = field(default_factory=list)  # of the best error
 
 
 def glance(path: Path) -> Entry:
@@ -39,14 +39,13 @@ def glance(path: Path) -> Entry:
         return Entry(path, "cannot be read")
     switches = [event.treatment for event in events if event.treatment and event.generation]
     treatments = [frame.treatment for frame in frames[:1]] + switches
-    species = bool(header.outline.species)
     return Entry(
         path,
         outcome(summary) + ("" if summary.status == "finished" else f" ({summary.status})"),
         header.outline.name,
         " → ".join(treatments if len(treatments) < 4 else [treatments[0], "…", treatments[-1]]),
         summary.seed,
-        [frame.effective_niches - 1 if species else frame.best_error for frame in frames],
+        [frame.best_error for frame in frames],
     )
 
 

@@ -1,23 +1,47 @@
 """What a chart shows, apart from how it is drawn: the terminal and exported figures both work from these."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from niche_tui.common.arrays import Floats
+from niche_tui.common.text import percent
 
-Hue = int | str
-"""A series' number in the palette, or a treatment's name."""
+
+class Role(Enum):
+    """What a colour stands for, where that is neither a niche nor a treatment."""
+
+    OBSERVED = auto()
+    SECONDARY = auto()
+    THEORY = auto()
+    PARENT = auto()
+    SOLUTION = auto()
+    UNSKILLED = auto()
+    OTHERS = auto()
+    COVER = auto()
+
+
+Hue = int | str | Role
+"""A number in the palette of niches, a treatment's name, or a role."""
+Stroke = Literal["solid", "dashed", "dotted", "beaded", "points"]
 
 
 class Series(NamedTuple):
+    """A line, a band of a stream, or a lane."""
+
     label: str  # may be empty
     x: Floats
     y: Floats  # NaN leaves a gap
     hue: Hue
-    style: Literal["solid", "dashed", "dotted", "points"] = "solid"
-    spread: tuple[Floats, Floats] | None = None  # a band behind a line, or error bars on points
+    style: Stroke = "solid"
+    spread: tuple[Floats, Floats] | None = None  # an area shaded behind a line, or error bars on points
+    short_label: str = ""  # for a band with no room for its label
+    note: str = ""  # written beside a line
+    equilibrium: float | None = None  # of a band, shown at the stream's right edge
+    minor: bool = False  # a band that is drawn more faintly
+    brightness: Floats | None = None  # along a lane, from 0 to 1; by default its height
 
 
 class Graph(NamedTuple):
@@ -26,16 +50,38 @@ class Graph(NamedTuple):
     y_label: str
     series: Sequence[Series]
     scale: Literal["number", "percent", "log10"] = "number"  # for the last, the values are already logarithms
-    top: float | None = None  # of the y axis, which starts at 0; fitted to the values by default
-    marks: Sequence[tuple[int, str]] = ()  # (x, the treatment that starts there)
+    top: float | None = None  # of the y axis; fitted to the values by default
+    marks: Sequence[tuple[int, str]] = ()  # (x, the change made there)
+    # A stream stacks its series to 100%, the first at the bottom. Lanes give each series a strip, the first on top.
+    form: Literal["lines", "stream", "lanes"] = "lines"
+    bottom: float = 0.0  # of the y axis
+    span: tuple[float, float] | None = None  # of the x axis; from 0 to the last value by default
+    ribbon: Series | None = None  # a thin lane that runs along a stream, from 0 to 1
+    smooth: bool = False  # whether a stream may be averaged over neighbouring columns, against flicker
+    captions: Sequence[tuple[int, str]] = ()  # (x, what is happening from there on), for an animation
 
     @property
-    def right(self) -> float:
-        return max([1.0, *(float(np.max(series.x, initial=0)) for series in self.series)])
+    def x_range(self) -> tuple[float, float]:
+        return self.span or (0, max([1.0, *(float(np.max(series.x, initial=0)) for series in self.series)]))
+
+    def text(self, value: float) -> str:
+        """One of its values, to be read."""
+        if np.isnan(value):
+            return "-"
+        if self.scale == "percent":
+            return percent(value)
+        if self.scale == "log10":
+            return f"{10**value:.3g}"
+        return f"{value:.4f}" if abs(value) < 1 else f"{value:,.4g}"
+
+
+def value_at(series: Series, x: float) -> float:
+    """The last value up to this x, or else the first."""
+    return float(series.y[max(0, int(np.searchsorted(series.x, x, side="right")) - 1)])
 
 
 def decade(log10: float) -> str:
     """A tick's label on a logarithmic axis; none between whole powers."""
     if abs(log10 - round(log10)) > 1e-9:
         return ""
-    return f"{10 ** round(log10):,}" if log10 < 3.5 else f"1e{round(log10)}"
+    return f"{10 ** round(log10):,}" if abs(log10) < 3.5 else f"1e{round(log10)}"

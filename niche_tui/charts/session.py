@@ -1,18 +1,21 @@
-"""One session's story, as graphs for a figure."""
+"""The charts of one run. The screen and exported figures both draw these."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from niche_tui.charts.graphs import Graph, Series
-from niche_tui.common.records import Frame
+from niche_tui.charts.graphs import Graph, Hue, Role, Series
+from niche_tui.charts.history import Band
+from niche_tui.charts.scene import Scene
+from niche_tui.charts.theme import symbol
+from niche_tui.common.arrays import Floats
+from niche_tui.common.text import percent
 from niche_tui.sessions.tally import outcome
 from niche_tui.sessions.timeline import Timeline
 
-MOST_POINTS = 4000
-MOST_LINES = 8
-MOST_MARKS = 20
+MOST_LINES = 3  # more species than this make a stream
+MOST_CAPTIONS = 100
 
 
 def title(timeline: Timeline) -> str:
@@ -21,47 +24,136 @@ def title(timeline: Timeline) -> str:
 
 
 def graphs(timeline: Timeline) -> list[Graph]:
-    outline = timeline.header.outline
-    generations = np.linspace(0, len(timeline) - 1, min(len(timeline), MOST_POINTS)).round()
-    frames = [timeline[int(generation)] for generation in generations]
-    generations = np.array([frame.generation for frame in frames], float)  # an outside loop may have skipped some
-    marks = [(event.generation, event.treatment) for event in timeline.events if event.treatment and event.generation]
+    """The whole run, for a figure."""
+    last = len(timeline) - 1
+    scene = Scene(timeline, last, (0, max(last, 1)))
+    moments = np.unique(np.linspace(0, last, MOST_CAPTIONS).round().astype(int)).tolist()
+    captions = [(moment, timeline.tally.narrator.at(timeline[moment]).text) for moment in moments]
+    panels = [niches(scene)._replace(captions=captions), error(scene)]
+    if scene.outline.offers.cases:
+        panels += [cover_variance(scene), cover(scene)]
+    return panels
 
-    def line(label: str, values: Iterable[float | None], hue: int, *, dashed: bool = False) -> Series:
-        return Series(label, generations, np.array(list(values), float), hue, "dashed" if dashed else "solid")
 
-    def figure(name: str) -> Iterator[float]:
-        return (getattr(frame, name) for frame in frames)
+def niches(scene: Scene) -> Graph:
+    return _species_lines(scene) if 0 < len(scene.outline.species) <= MOST_LINES else stream(scene)
 
-    if not outline.offers.lasting_niches:  # their niches are too many and too brief for a line each
-        effective = [line("", figure("effective_niches"), 2)]
-        niches = Graph("Effective niches", "generation", "niches", effective)
-    else:
-        lines, listed = [], [{niche.id: niche for niche in frame.niches} for frame in frames]
-        for hue, (name, label) in enumerate(_largest(frames).items()):
-            found = [by_id.get(name) for by_id in listed]
-            lines.append(line(label, (niche.share if niche else None for niche in found), hue))
-            lines.append(line("", (niche.equilibrium if niche else None for niche in found), hue, dashed=True))
-        niches = Graph("Niche proportions (dashed: equilibrium)", "generation", "share of population", lines, "percent")
-    errors = [line("best", figure("best_error"), 0), line("mean", figure("mean_error"), 1)]
-    variance = [
-        line("observed", figure("cover_variance"), 0),
-        line("at equilibrium", figure("equilibrium_cover_variance"), 1, dashed=True),
+
+def stream(scene: Scene) -> Graph:
+    """Only lasting niches show their equilibrium: that of guilds jumps about from one generation to the next."""
+    outline, x = scene.outline, scene.x
+    resting = {band.id: band.equilibrium for band in scene.bands}
+    series, highest = [], max((shares.max() for _, shares in scene.stream), default=0)
+    for band, shares in reversed(scene.stream):
+        hue = scene.history.hues[band.id]
+        level = resting.get(band.id, 0.0) if outline.offers.lasting_niches else None
+        minor = level is None and isinstance(hue, int) and shares.max() < highest / 4
+        short = _short_name(scene, band, hue)
+        series.append(Series(band.name, x, shares, hue, short_label=short, equilibrium=level, minor=minor))
+    rest = (1 - sum((band.y for band in series), np.zeros(len(x)))).round(4).clip(0)
+    level = max(0.0, 1 - sum(band.equilibrium or 0 for band in series)) if outline.offers.lasting_niches else None
+    others = Series("many small ones", x, rest, Role.OTHERS, short_label="others", equilibrium=level)
+    graph = _graph(scene, "Niche proportions", "share of population", [others, *series], scale="percent", top=1)
+    ribbon = None if outline.offers.lasting_niches else variety(scene)
+    return graph._replace(form="stream", ribbon=ribbon, smooth=outline.offers.variation)
+
+
+def _short_name(scene: Scene, band: Band, hue: Hue) -> str:
+    if scene.outline.has_rules:
+        return symbol(hue) if isinstance(hue, int) else ""
+    word = shared_word(scene.outline.groups)
+    return band.name.replace(word, "", 1) if word else ""
+
+
+def shared_word(names: Sequence[str]) -> str:
+    """The first word of them all, with its space, if they have one in common."""
+    word = names[0].partition(" ")[0] + " " if names else ""
+    return word if len(names) > 1 and all(name.startswith(word) for name in names) else ""
+
+
+def variety(scene: Scene) -> Series | None:
+    """One wide band may be many behaviours or one, and this tells which."""
+    distances = scene.samples["mean_distance"]
+    if np.isnan(distances).all():
+        return None
+    start = scene.timeline[0].mean_distance or np.nanmax(distances)
+    return Series("variety", scene.x, np.minimum(distances / max(start, 1e-12), 1), Role.COVER)
+
+
+def _species_lines(scene: Scene) -> Graph:
+    x, spread = scene.x, 2 * scene.samples["sd"]
+    theory, observed = [], []
+    for band in sorted(scene.bands, key=scene.history.place):
+        level, path = scene.follow(band.id, "equilibrium"), scene.follow(band.id, "expected")
+        ahead = np.append(x, scene.view[1])  # the latest equilibrium runs on to the edge
+        level, margin = np.append(level, level[-1]), np.append(spread, spread[-1])
+        note = f"sharing would hold {band.name} at {percent(level[-1])}"
+        edges = ((level - margin).clip(0), (level + margin).clip(max=1))
+        theory.append(Series("", ahead, level, Role.THEORY, "dashed", edges, note=note))
+        moving = np.append(np.abs(np.diff(path)) > 0.002, False)
+        observed.append(Series("", x, np.where(moving | np.roll(moving, 1), path, np.nan), Role.THEORY, "beaded"))
+        observed.append(Series(band.name, x, scene.follow(band.id), scene.hue(band.id)))
+        if parent := scene.parent:
+            theory.append(Series("", parent.x, parent.follow(band.id), Role.PARENT))
+    observed.sort(key=lambda series: series.style == "beaded")
+    return _graph(scene, "Niche proportions", "share of population", theory + observed, scale="percent", top=1)
+
+
+def error(scene: Scene) -> Graph:
+    """A member of a team covers only a part by design, so their mean error would say nothing."""
+    team = scene.outline.offers.team
+    name = "unused resources" if scene.outline.species else "rule set" if team else "best"
+    series = _parent_trace(scene, "best_error")
+    if not team:
+        series.append(Series("mean", scene.x, scene.samples["mean_error"], Role.SECONDARY, "dotted"))
+    series.append(Series(name, scene.x, scene.samples["best_error"], Role.OBSERVED))
+    return _graph(scene, "Error", "share of cases wrong", series, scale="percent")
+
+
+def cover_variance(scene: Scene) -> Graph:
+    observed, level = scene.samples["cover_variance"], scene.samples["equilibrium_cover_variance"]
+    gap = (level, np.maximum(level, observed))
+    series = [
+        *_parent_trace(scene, "cover_variance"),
+        Series("sharing would give", scene.x, level, Role.THEORY, "dashed", gap, short_label="sharing's aim"),
+        Series("now", scene.x, observed, Role.OBSERVED),
     ]
-    cover = [line(name, (frame.cover[lane] for frame in frames), lane) for lane, name in enumerate(outline.groups)]
-    panels = [
-        niches,
-        Graph("Error", "generation", "share of cases wrong", errors, "percent"),
-        Graph("Cover variance", "generation", "variance", variance),
-        Graph("Cover by group of cases", "generation", "share of population", cover, "percent", top=1),
+    return _graph(scene, "Cover variance", "variance", series)
+
+
+def cover(scene: Scene) -> Graph:
+    """A rule covers few cases by design, so rules' cover is measured against the equilibrium's."""
+    heights: Floats = scene.samples["cover"]
+    brightness, label = heights, "share of population"
+    if scene.outline.has_rules:
+        heights = brightness = np.minimum(heights / np.maximum(scene.samples["equilibrium_cover"], 1e-9), 1)
+        label = "of what sharing would give"
+    elif not scene.outline.offers.team:
+        chance = np.array(scene.timeline.tally.chance(scene.frame.cover), float)
+        brightness = ((heights - chance) / np.maximum(1 - chance, 1e-9)).clip(0, 1)
+        label = "from chance to mastered"
+    series = [
+        Series(name, scene.x, heights[:, lane], Role.COVER, brightness=brightness[:, lane])
+        for lane, name in enumerate(scene.outline.groups)
     ]
-    return [panel._replace(marks=marks[:MOST_MARKS]) for panel in panels]
+    return _graph(scene, "Cover by case", label, series, scale="percent", top=1, form="lanes")
 
 
-def _largest(frames: list[Frame]) -> dict[str, str]:
-    """The ids and labels of the niches that were largest over the run, observed or at equilibrium."""
-    totals, labels = Counter[str](), {}
-    for niche in (niche for frame in frames for niche in frame.niches):
-        totals[niche.id] += round(1e6 * max(niche.share, niche.equilibrium))
-        labels[niche.id] = niche.label or niche.id
-    return {name: labels[name] for name in sorted(name for name, _ in totals.most_common(MOST_LINES))}
+def best_errors(runs: Sequence[tuple[Scene, str, Hue]], start: int | None) -> Graph:
+    """Several runs, each with a name and a colour. Before `start` they have one past."""
+    first, series = runs[0][0], []
+    if start is not None:
+        past = first.samples[first.x <= start]
+        series.append(Series("", past["generation"], past["best_error"], Role.SECONDARY))
+    for scene, name, hue in runs:
+        own = scene.samples[scene.x >= (start or 0)]
+        series.append(Series(name, own["generation"], own["best_error"], hue))
+    return Graph("Best error", "generation", "share of cases wrong", series, "percent", span=first.view)
+
+
+def _parent_trace(scene: Scene, figure: str) -> list[Series]:
+    return [Series("", scene.parent.x, scene.parent.samples[figure], Role.PARENT)] if scene.parent else []
+
+
+def _graph(scene: Scene, title: str, y_label: str, series: Sequence[Series], **options: Any) -> Graph:
+    return Graph(title, "generation", y_label, series, marks=scene.marks, span=scene.view, **options)

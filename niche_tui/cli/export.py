@@ -16,7 +16,7 @@ TABLE_HELP = (
 def export(
     file: Annotated[Path, Argument(metavar="FILE", help="A session or a comparison.")],
     output: Annotated[
-        Path, Option("-o", "--output", metavar="OUT", help=".csv, .svg, .png or .pdf. Never overwrites.")
+        Path, Option("-o", "--output", metavar="OUT", help=".csv, .svg, .png, .pdf, or .gif for an animation. Never overwrites.")
     ],
     table: Annotated[str | None, Option(metavar="NAME", help=TABLE_HELP)] = None,
 ) -> None:

@@ -37,18 +37,18 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_graph(graph: Graph, *, light: bool, plain: bool) -> None:
-    from niche_tui.charts.look import DARK, LIGHT, Look
+    from niche_tui.charts.theme import DARK, LIGHT, Theme
     from niche_tui.tui.drawing.canvas import Canvas
     from niche_tui.tui.drawing.graph import draw_graph
 
     shell = console()
-    look = Look(LIGHT if light else DARK, braille=not plain, colour=bool(shell.color_system) and not shell.no_color)
-    canvas = Canvas(min(shell.width, WIDEST_CHART), CHART_ROWS, look)
+    theme = Theme(LIGHT if light else DARK, braille=not plain, colour=bool(shell.color_system) and not shell.no_color)
+    canvas = Canvas(min(shell.width, WIDEST_CHART), CHART_ROWS, theme)
     draw_graph(canvas, graph)
     shell.print(graph.title, style="bold")
     print_notes([f"{graph.y_label}, by {graph.x_label}"])
     for row in canvas.rows():
-        segments = [_encodable(_unbacked(segment, look.palette.background), shell.encoding) for segment in row]
+        segments = [_encodable(_unbacked(segment, theme.palette.background), shell.encoding) for segment in row]
         shell.print(Segments([*segments, Segment.line()]))
 
 

@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle, pairwise
 from typing import Any, BinaryIO
@@ -12,11 +12,14 @@ import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from numpy.lib.stride_tricks import sliding_window_view
 
-from niche_tui.charts.graphs import Graph, Hue, Series
-from niche_tui.charts.look import LIGHT, Look
+from niche_tui.charts.graphs import Graph, Series
+from niche_tui.charts.theme import LIGHT, Theme, readable_on
+from niche_tui.common.arrays import Floats
 from niche_tui.common.text import plain
 
 STYLE: dict[Any, Any] = {
@@ -39,8 +42,12 @@ STYLE: dict[Any, Any] = {
     "figure.constrained_layout.wspace": 0.05,
 }
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+THEME = Theme(LIGHT)
+LINE_STYLES = {"beaded": (0, (0.5, 2))}
 MOST_BANDS = 5
 MOST_LABELS = 24
+MOST_MARKS = 20
+LETTERS_ACROSS = 60  # a panel
 
 
 class StyledFigure(Figure):
@@ -66,7 +73,7 @@ def figure_of(title: str, graphs: Sequence[Graph]) -> Figure:
         figure = StyledFigure(figsize=(4.3 * columns, 3.5 * rows + 0.3), layout="constrained")
         figure.suptitle(_fitted(title, 40 * columns), fontweight="bold")
         for place, graph in enumerate(graphs, 1):
-            _draw(figure.add_subplot(rows, columns, place), graph, Look(LIGHT).of_hue)
+            _draw(figure.add_subplot(rows, columns, place), graph)
     return figure
 
 
@@ -78,26 +85,95 @@ def _styled() -> Iterator[None]:
         yield
 
 
-def _draw(axes: Axes, graph: Graph, colour: Callable[[Hue], str]) -> None:
+def _draw(axes: Axes, graph: Graph) -> None:
+    low, high = graph.x_range
+    axes.set_title(graph.title, pad=15 if graph.marks else None)
+    axes.set(xlabel=graph.x_label, ylabel=graph.y_label)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+    {"lines": _draw_lines, "stream": _draw_stream, "lanes": _draw_lanes}[graph.form](axes, graph)
+    for (x, change), (following, _) in pairwise([*graph.marks[:MOST_MARKS], (math.inf, "")]):
+        axes.axvline(x, color=LIGHT.text, linestyle="dotted", linewidth=1)
+        label = _fitted(change, 16)
+        if following - x > (high - low) * len(label) / LETTERS_ACROSS:
+            axes.text(x, 1.01, label, transform=axes.get_xaxis_transform(), fontsize=8)
+
+
+def _draw_stream(axes: Axes, graph: Graph) -> None:
+    """The equilibrium stands to the right of the bands, and the ribbon above them."""
+    (low, high), x = graph.x_range, graph.series[0].x
+    colours = [THEME.band_colour(series) for series in graph.series]
+    shares = np.array([series.y for series in graph.series])
+    axes.stackplot(x, shares, colors=colours, linewidth=0)
+    for series, colour, top in zip(graph.series, colours, shares.cumsum(axis=0), strict=True):
+        _name_band(axes, series, top, readable_on(colour), (high - low) / LETTERS_ACROSS)
+    resting = [series.equilibrium for series in graph.series if series.equilibrium is not None]
+    right, top = high, 1.0
+    if resting:
+        right = high + (high - low) * 0.06
+        axes.stackplot(
+            [high + (high - low) * 0.02, right], np.repeat([resting], 2, axis=0).T, colors=colours, linewidth=0
+        )
+        beside = {"transform": axes.transAxes, "rotation": 90, "va": "center"}
+        axes.text(1.01, 0.5, "sharing would give", beside, color=LIGHT.theory, fontsize=8)
+    if ribbon := graph.ribbon:
+        top = 1.14
+        axes.fill_between(ribbon.x, 1.02, 1.02 + 0.12 * ribbon.y, color=LIGHT.faint, linewidth=0)
+        axes.text(-0.01, 0.95, ribbon.label, transform=axes.transAxes, ha="right", va="center", fontsize=8)
+    axes.set(xlim=(low, right), ylim=(0, top), yticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(False)
+
+
+def _name_band(axes: Axes, band: Series, tops: Floats, colour: str, letter: float) -> None:
+    """Where it has most room, if the band holds the whole name. `letter` is one's width along the x axis."""
+    for text in filter(None, (_fitted(band.label, 32), band.short_label)):
+        across = math.ceil(len(text) * letter / max(np.ptp(band.x), 1) * len(band.x))
+        if across < len(band.x):
+            ceilings = sliding_window_view(tops, across).min(axis=1)
+            floors = sliding_window_view(tops - band.y, across).max(axis=1)
+            best = int((ceilings - floors).argmax())
+            if ceilings[best] - floors[best] > 0.045:
+                middle = (band.x[best] + band.x[best + across - 1]) / 2, (ceilings[best] + floors[best]) / 2
+                axes.text(*middle, text, color=colour, ha="center", va="center", fontsize=7)
+                return
+
+
+def _draw_lanes(axes: Axes, graph: Graph) -> None:
+    if not graph.series:
+        return
+    levels = [series.y if series.brightness is None else series.brightness for series in graph.series]
+    shades = LinearSegmentedColormap.from_list("cover", [LIGHT.surface, THEME.brightness(1)])
+    x, lanes = graph.series[0].x, np.arange(len(levels))
+    edges = np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, [max(x[-1], graph.x_range[1])]])
+    mesh = axes.pcolormesh(
+        edges, np.arange(len(levels) + 1) - 0.5, levels, cmap=shades, vmin=0, vmax=1, rasterized=True
+    )
+    axes.hlines(lanes[1:] - 0.5, *graph.x_range, color="white", linewidth=2)
+    axes.set_yticks(lanes, [_fitted(series.label, 16) for series in graph.series])
+    axes.set(xlim=graph.x_range, ylim=(len(levels) - 0.5, -0.5), ylabel="")
+    axes.grid(False)
+    scale = axes.inset_axes((1.02, 0, 0.025, 1))
+    axes.figure.colorbar(mesh, cax=scale, label=graph.y_label, format=PercentFormatter(1), ticks=[0, 1])
+
+
+def _draw_lines(axes: Axes, graph: Graph) -> None:
     banded = sum(series.spread is not None for series in graph.series) <= MOST_BANDS
     labelled: list[tuple[Artist, str]] = []
     # Shapes along the lines keep them apart in grey print.
     several = sum(series.style == "solid" for series in graph.series) > 1
     shapes = cycle("s^Dv<>PX" if several else [""])
     for series in graph.series:
-        artist = _draw_series(axes, series, colour(series.hue), banded, next(shapes) if series.style == "solid" else "")
+        artist = _draw_series(
+            axes, series, THEME.colour_of(series.hue), banded, next(shapes) if series.style == "solid" else ""
+        )
         if series.label and len(labelled) < MOST_LABELS:
             labelled.append((artist, _fitted(series.label, 44)))
-    for (x, treatment), (following, _) in pairwise([*graph.marks, (math.inf, "")]):
-        axes.axvline(x, color=colour(treatment), linestyle="dotted", linewidth=1)
-        label = _fitted(treatment, 16)
-        if following - x > graph.right * len(label) / 55:  # about that many letters fit across
-            axes.text(x, 1.01, label, transform=axes.get_xaxis_transform(), color=colour(treatment), fontsize=8)
-    top = graph.top or axes.get_ylim()[1]
-    axes.set_title(graph.title, pad=15 if graph.marks else None)
-    axes.set(xlabel=graph.x_label, ylabel=graph.y_label)
-    axes.set(xlim=(0, graph.right * 1.02), ylim=(-0.02 * top, 1.02 * top))
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+        if series.note and not np.isnan(series.y[-1]):
+            end, colour = (series.x[-1], series.y[-1]), THEME.colour_of(series.hue)
+            axes.annotate(_fitted(series.note, 44), end, (0, 14), textcoords="offset points", ha="right", color=colour)
+    (low, high), top = graph.x_range, axes.get_ylim()[1] if graph.top is None else graph.top
+    margin = 0.02 * (top - graph.bottom)
+    axes.set(xlim=(low, high + 0.02 * (high - low)), ylim=(graph.bottom - margin, top + margin))
     axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=graph.scale == "log10"))
     if graph.scale == "percent":
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top >= 0.07 else None))
@@ -116,10 +192,18 @@ def _draw_series(axes: Axes, series: Series, colour: str, banded: bool, shape: s
         bars = np.abs(np.array(spread) - y) if spread else None
         return axes.errorbar(x, y, bars, fmt="o", color=colour, markersize=4, markerfacecolor="white", elinewidth=1)
     if spread and banded:
-        axes.fill_between(x, *spread, color=colour, alpha=0.15, linewidth=0)
+        axes.fill_between(x, *spread, color=colour, alpha=0.2, linewidth=0)
     every: Any = (0.07, 0.14) if len(x) > 1 else None  # evenly along the line
     shape = shape or ("o" if len(x) == 1 else "")
-    return axes.plot(x, y, color=colour, linestyle=series.style, marker=shape, markevery=every, markersize=3.5)[0]
+    return axes.plot(
+        x,
+        y,
+        color=colour,
+        linestyle=LINE_STYLES.get(series.style, series.style),
+        marker=shape,
+        markevery=every,
+        markersize=3.5,
+    )[0]
 
 
 def _fitted(text: str, width: int) -> str:

@@ -10,7 +10,7 @@ from niche_tui.common.errors import Failure, InputError, MissingLibrary
 from niche_tui.export.tidy import Rows, write_csv
 from niche_tui.sessions.paths import check_output
 
-FORMATS = (".csv", ".svg", ".png", ".pdf")
+FORMATS = (".csv", ".svg", ".png", ".pdf", ".gif")
 
 
 def check_export(path: Path) -> str:
@@ -39,6 +39,10 @@ def write_export(path: Path, title: str, graphs: Sequence[Graph], rows: Rows) ->
             with file:
                 if path.suffix.lower() == ".csv":
                     write_csv(file, rows)
+                elif path.suffix.lower() == ".gif":
+                    from niche_tui.export.animation import write_animation
+
+                    write_animation(file, title, graphs)
                 else:
                     from niche_tui.export.figures import write_figure
 

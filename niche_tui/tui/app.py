@@ -1,6 +1,10 @@
-"""The app: the look, the link to the engine, and the keys that work on every screen."""
+"""The app: the theme, the link to the engine, and the keys that work on every screen."""
 
+import os
+import signal
+import termios
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -10,13 +14,13 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
-from textual.theme import Theme
+from textual.theme import Theme as TextualTheme
 
-from niche_tui.charts.look import DARK, LIGHT, Look, Palette
+from niche_tui.charts.theme import DARK, LIGHT, Palette, Theme
 from niche_tui.common.errors import Failure
 from niche_tui.common.text import plain as plain_text
 from niche_tui.tui.engine_link import EngineLink, LiveFeed
-from niche_tui.tui.job_control import stop_until_foreground
+from niche_tui.tui.panel import Drawing
 
 
 class NicheApp(App[None]):
@@ -38,11 +42,11 @@ class NicheApp(App[None]):
         self.engine = engine
         self.failure: Failure | None = None
         self.watched: LiveFeed | None = None  # the last new run that the monitor showed
-        self.look = Look(LIGHT if light else DARK, braille=not plain, colour=not self.no_color)
+        self.chart_theme = Theme(LIGHT if light else DARK, braille=not plain, colour=not self.no_color)
         self._make_screen = make_screen
         for palette in (DARK, LIGHT):
-            self.register_theme(_theme(palette))
-        self.theme = _theme(self.look.palette).name
+            self.register_theme(_textual_theme(palette))
+        self.theme = _textual_theme(self.chart_theme.palette).name
 
     def get_default_screen(self) -> Screen[None]:
         return self._make_screen()
@@ -84,33 +88,43 @@ class NicheApp(App[None]):
     def action_suspend_process(self) -> None:
         """Textual's own stops only this process, and so hangs under `make run` or `uv run`."""
         with self.suspend():
-            stop_until_foreground()
+            _stop_until_foreground()
 
     def action_swap_theme(self) -> None:
-        self._wear(replace(self.look, palette=LIGHT if self.look.palette.dark else DARK))
+        self._use_theme(replace(self.chart_theme, palette=LIGHT if self.chart_theme.palette.dark else DARK))
 
     def action_swap_charts(self) -> None:
-        self._wear(replace(self.look, braille=not self.look.braille))
+        self._use_theme(replace(self.chart_theme, braille=not self.chart_theme.braille))
 
-    def _wear(self, look: Look) -> None:
-        self.look, self.theme = look, _theme(look.palette).name
+    def _use_theme(self, theme: Theme) -> None:
+        self.chart_theme, self.theme = theme, _textual_theme(theme.palette).name
         for screen in self.screen_stack:
-            screen.query("Drawing").refresh()
+            screen.query(Drawing).refresh()
 
 
-def _theme(palette: Palette) -> Theme:
-    return Theme(
+def _stop_until_foreground() -> None:
+    """Stop the whole job, as the terminal would. After `bg` it stops again, since the screen needs the terminal."""
+    before = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGTSTP, signal.SIGCONT)}
+    os.killpg(0, signal.SIGTSTP)
+    with suppress(termios.error):  # the terminal may have closed meanwhile
+        termios.tcdrain(0)  # this stops a job that is in the background
+    for number, handler in before.items():
+        signal.signal(number, handler)
+
+
+def _textual_theme(palette: Palette) -> TextualTheme:
+    return TextualTheme(
         name="niche-dark" if palette.dark else "niche-light",
         dark=palette.dark,
-        primary=palette.accent,
-        secondary=palette.series[2],
-        accent=palette.accent,
+        primary=palette.muted,
+        secondary=palette.muted,
+        accent=palette.text,
         foreground=palette.text,
         background=palette.background,
         surface=palette.surface,
         panel=palette.surface,
         success=palette.good,
-        warning=palette.series[1],
+        warning=palette.theory,
         error=palette.bad,
         variables={"muted": palette.muted, "faint": palette.faint},
     )

@@ -19,7 +19,7 @@ class Hint(NamedTuple):
     key: str
     label: str
     action: str
-    lit: str | None = None  # a colour that marks it as the one in force
+    lit: bool = False  # it is the one in force
 
 
 class HeadLine(Drawing):
@@ -71,8 +71,8 @@ class KeyBar(Drawing):
         palette = canvas.palette
         for x, y, hint in self._placed(canvas.width, canvas.height):
             if hint.lit:
-                text = f" {hint.key} {hint.label} " if canvas.look.colour else f"[{hint.key} {hint.label}]"
-                canvas.write(x - 1, y, text, Ink(palette.background, hint.lit, bold=True))
+                text = f" {hint.key} {hint.label} " if canvas.theme.colour else f"[{hint.key} {hint.label}]"
+                canvas.write(x - 1, y, text, Ink(palette.background, palette.text, bold=True))
             else:
                 canvas.write_spans(x, y, [(hint.key, Ink(palette.text, bold=True)), (f" {hint.label}", palette.muted)])
 

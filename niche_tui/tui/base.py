@@ -9,6 +9,7 @@ from textual.screen import Screen
 
 from niche_tui.tui.app import NicheApp
 from niche_tui.tui.bars import Fact, HeadLine, Hint, KeyBar
+from niche_tui.tui.dialogs.dialog import HelpScreen
 from niche_tui.tui.panel import Drawing, Panel
 
 
@@ -75,12 +76,20 @@ class BaseScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "back" or self is not self.app.screen_stack[0]
 
+    def bind_key(self, key: str, action: str, description: str) -> None:
+        """For a key that is known only when the screen opens. Textual offers this for an app, but not a screen."""
+        self._bindings.bind(key, action, description)
+
     def action_back(self) -> None:
         self.app.pop_screen()
 
     def action_turn(self, step: int) -> None:
-        panels = list(self.query(Panel))
-        place = panels.index(self.focused) + step if isinstance(self.focused, Panel) else min(step, 0)
+        panels = [panel for panel in self.query(Panel) if panel.display]
+        place = (
+            panels.index(self.focused) + step
+            if isinstance(self.focused, Panel) and self.focused.display
+            else min(step, 0)
+        )
         panel = panels[place % len(panels)]
         if self.maximized:
             self.maximize(panel, container=False)
@@ -97,6 +106,7 @@ class BaseScreen(Screen[None]):
         self.redraw()
 
     def action_help(self) -> None:
-        from niche_tui.tui.dialogs.help import HelpScreen
-
-        self.app.push_screen(HelpScreen(self.GUIDE, self.guides(), list(self.niche_app.keys_of(self).values())))
+        """Live runs wait while it is read."""
+        engine, keys = self.niche_app.engine, list(self.niche_app.keys_of(self).values())
+        engine.hold()
+        self.app.push_screen(HelpScreen(self.GUIDE, self.guides(), keys), lambda _: engine.release())

@@ -36,6 +36,7 @@ class EngineLink:
         self._reports: SimpleQueue[bytes | Failure] = SimpleQueue()
         self._reader: threading.Thread | None = None
         self._death: Failure | None = None
+        self._pace: Pace | None = None
 
     def send(self, command: Command) -> None:
         self._commands.put(command)
@@ -89,7 +90,17 @@ class EngineLink:
     def pace(self, feeds: Iterable[Feed], speed: float) -> None:
         """Let those of these that the engine is running move, and hold all others."""
         if runs := [feed.ticket for feed in feeds if isinstance(feed, LiveFeed) and feed.live]:
-            self.send(Pace(runs, None if math.isinf(speed) else speed))
+            self._pace = Pace(runs, None if math.isinf(speed) else speed)
+            self.send(self._pace)
+
+    def hold(self) -> None:
+        """Keep every run waiting until `release`."""
+        if self._pace:
+            self.send(Pace([], 0))
+
+    def release(self) -> None:
+        if self._pace:
+            self.send(self._pace)
 
     def _write(self, pipe: IO[bytes]) -> None:
         with suppress(BrokenPipeError), pipe:

@@ -1,4 +1,7 @@
-"""A panel of rows to choose from. Only the rows in sight are drawn, so any number is quick."""
+"""A panel of rows to choose from. Only the rows in sight are drawn, so any number is quick.
+
+Textual's OptionList and DataTable measure every row first, which takes seconds for 65,536 cases.
+"""
 
 from typing import ClassVar
 
@@ -30,6 +33,7 @@ class ListPanel(Panel):
             super().__init__()
             self.step = step
 
+    HEADING_ROWS = 0
     selected = 0
     _first = 0
 
@@ -39,6 +43,9 @@ class ListPanel(Panel):
     def draw_row(self, row: Canvas, index: int) -> None:
         raise NotImplementedError
 
+    def draw_heading(self, row: Canvas) -> None:
+        """If there are `HEADING_ROWS`."""
+
     def when_empty(self) -> str:
         return ""
 
@@ -46,14 +53,19 @@ class ListPanel(Panel):
         count, palette = self.count(), canvas.palette
         if not count:
             canvas.write_wrapped(0, self.when_empty(), palette.muted)
+            return
+        heading = Canvas(canvas.width - 2, min(self.HEADING_ROWS, canvas.height), canvas.theme)
+        self.draw_heading(heading)
+        canvas.paste(2, 0, heading)
+        rows = canvas.height - heading.height
         self.selected = max(0, min(self.selected, count - 1))
-        self._first = max(0, min(self._first, self.selected, count - canvas.height), self.selected - canvas.height + 1)
-        for y, index in enumerate(range(self._first, min(count, self._first + canvas.height))):
-            row = Canvas(canvas.width - 2, 1, canvas.look)
+        self._first = max(0, min(self._first, self.selected, count - rows), self.selected - rows + 1)
+        for y, index in enumerate(range(self._first, min(count, self._first + rows)), heading.height):
+            row = Canvas(canvas.width - 2, 1, canvas.theme)
             self.draw_row(row, index)
             canvas.paste(2, y, row)
             if index == self.selected:
-                canvas.write(0, y, "▸", palette.accent if self.has_focus else palette.faint)
+                canvas.write(0, y, "▸", palette.text if self.has_focus else palette.faint)
                 if self.has_focus:
                     canvas.inks[y] = [
                         Ink(ink.colour, ink.background or palette.surface, True) for ink in canvas.inks[y]
@@ -73,8 +85,9 @@ class ListPanel(Panel):
         self.select(self.selected + pages * max(1, self.size.height - 2))
 
     def on_click(self, event: events.Click) -> None:
-        if 0 < event.y < self.size.height - 1:
-            self.select(self._first + event.y - 1)
+        row = event.y - 1 - self.HEADING_ROWS
+        if row >= 0 and event.y < self.size.height - 1 and self._first + row < self.count():
+            self.select(self._first + row)
 
     def on_mouse_scroll_up(self) -> None:
         self.select(self.selected - 1)

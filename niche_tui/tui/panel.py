@@ -1,16 +1,18 @@
 """Widgets that draw themselves on a canvas."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, ClassVar, Self, cast
+from typing import ClassVar, Protocol, Self, cast
 
 from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
+from niche_tui.charts.theme import Theme
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, span_width
 
-if TYPE_CHECKING:
-    from niche_tui.tui.app import NicheApp
+
+class _Themed(Protocol):
+    chart_theme: Theme
 
 
 class _Row(Strip):
@@ -28,14 +30,14 @@ class Drawing(Widget):
     _painted: tuple[Size, list[Strip]] | None = None
 
     @property
-    def niche_app(self) -> "NicheApp":
-        return cast("NicheApp", self.app)
+    def theme(self) -> Theme:
+        return cast(_Themed, self.app).chart_theme
 
     def draw(self, canvas: Canvas) -> None:
         raise NotImplementedError
 
     def paint(self) -> Canvas:
-        canvas = Canvas(*self.size, self.niche_app.look)
+        canvas = Canvas(*self.size, self.theme)
         self.draw(canvas)
         return canvas
 
@@ -65,11 +67,18 @@ class Panel(Drawing, can_focus=True):
         """Items for the top edge. Those that do not fit go on the bottom edge."""
         return []
 
+    def heading(self) -> list[Span]:
+        return [(self.TITLE, Ink(self.theme.palette.text, bold=True))]
+
+    def remarks(self, *texts: str) -> list[list[Span]]:
+        """A legend of plain words, without the empty ones."""
+        return [[(text, self.theme.palette.muted)] for text in texts if text]
+
     def paint(self) -> Canvas:
-        canvas = Canvas(*self.size, self.niche_app.look)
+        canvas = Canvas(*self.size, self.theme)
         left, top = self.INSET
         if canvas.width > 2 * left + 4 and canvas.height > 2 * top:
-            inside = Canvas(canvas.width - 2 * left, canvas.height - 2 * top, canvas.look)
+            inside = Canvas(canvas.width - 2 * left, canvas.height - 2 * top, canvas.theme)
             self.draw(inside)
             canvas.paste(left, top, inside)
         self._draw_frame(canvas)
@@ -77,15 +86,15 @@ class Panel(Drawing, can_focus=True):
 
     def _draw_frame(self, canvas: Canvas) -> None:
         palette, right, bottom = canvas.palette, canvas.width - 1, canvas.height - 1
-        edge = Ink(palette.accent if self.has_focus else palette.faint)
-        corners, across, down = ("┏┓┗┛", "━", "┃") if self.has_focus and not canvas.look.colour else ("╭╮╰╯", "─", "│")
+        edge = Ink(palette.muted if self.has_focus else palette.faint)
+        corners, across, down = ("┏┓┗┛", "━", "┃") if self.has_focus else ("╭╮╰╯", "─", "│")
         for y in range(1, bottom):
             canvas.put(0, y, down, edge)
             canvas.put(right, y, down, edge)
         canvas.write(0, bottom, corners[2] + across * (right - 1) + corners[3], edge)
         canvas.write(0, 0, corners[0] + across * (right - 1) + corners[1], edge)
-        title = Ink(palette.accent if self.has_focus else palette.text, bold=True)
-        used = canvas.write(1, 0, f" {self.TITLE} ", title, right - 1)
+        used = canvas.write_spans(1, 0, [(" ", edge), *self.heading(), (" ", edge)])
+        canvas.put(right, 0, corners[1], edge)
         items = self.legend()
         for y, room in ((0, right - used - 2), (bottom, right - 2)):
             spans: list[Span] = []

@@ -8,6 +8,7 @@ from niche_tui.tui.feeds import Feed
 
 SPEEDS = (0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, math.inf)
 NARROWEST_VIEW = 10
+FIRST_VIEW = 20  # generations
 
 
 class Playhead:
@@ -18,6 +19,7 @@ class Playhead:
         self.feeds = feeds
         self.companions: list[Feed] = []  # runs that keep pace with the feeds but are not followed
         self.speed = speed or feeds[0].timeline.settings.speed
+        self.origin = 0  # the generation that a race starts from
         self.playing = True
         self.following = self.live
         self.cursor = self.head if self.live else 0
@@ -46,7 +48,18 @@ class Playhead:
     @property
     def view(self) -> tuple[int, int]:
         """The generations that the charts span."""
-        return self._zoom or (0, self.limit)
+        return self._zoom or self._whole
+
+    @property
+    def zoomed(self) -> bool:
+        return self._zoom is not None
+
+    @property
+    def _whole(self) -> tuple[int, int]:
+        """It grows with the run. A race shows only a little of the past that its runs share."""
+        high = max(self.head, min(self.origin + FIRST_VIEW, self.limit), 1)
+        low = max(0, self.origin - (high - self.origin) // 5)
+        return (low if self.cursor >= low else 0), high
 
     def tick(self, seconds: float) -> None:
         self._engine.poll()
@@ -105,5 +118,5 @@ class Playhead:
             self._frame(min(max(low, self.cursor - (high - low)), self.cursor), high - low)
 
     def _frame(self, start: int, span: int) -> None:
-        start = max(0, min(start, self.limit - span))
-        self._zoom = (start, start + span) if span < self.limit else None
+        start = max(0, min(start, self._whole[1] - span))
+        self._zoom = (start, start + span) if span < self._whole[1] else None

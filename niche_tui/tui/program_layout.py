@@ -4,23 +4,25 @@ import re
 import textwrap
 from functools import lru_cache
 
-from niche_tui.charts.look import Palette
-from niche_tui.tui.drawing.canvas import Span
+from niche_tui.charts.theme import Palette
+from niche_tui.tui.drawing.canvas import Ink, Span
 
 
 def highlighted(line: str, palette: Palette) -> list[Span]:
-    """Brackets recede, and operators and a rule's keywords stand out."""
-    pieces = re.finditer(
-        r"(?P<bracket>\(covers .*|[()]+)|(?P<operator>(?<=\()[^\s()]+|\b(?:IF|AND|THEN|ELSE)\b)|[^\s()]+|\s+", line
-    )
-    colours = {"bracket": palette.muted, "operator": palette.accent, None: palette.text}
-    return [(piece[0], colours[piece.lastgroup]) for piece in pieces]
+    """A line of a bracketed program, in which the brackets and operators recede behind the inputs."""
+    pieces = re.finditer(r"(?P<bracket>[()]+)|(?P<operator>(?<=\()[^\s()]+)|[^\s()]+|\s+", line)
+    inks = {"bracket": Ink(palette.faint), "operator": Ink(palette.muted), None: Ink(palette.text)}
+    return [(piece[0], inks[piece.lastgroup]) for piece in pieces]
+
+
+def is_program(text: str) -> bool:
+    return text.startswith("(") and text.count("(") == text.count(")")
 
 
 @lru_cache(maxsize=16)
 def laid_out(text: str, width: int) -> list[str]:
     """A call that does not fit gets a line for each argument. Text that is not a bracketed program is just wrapped."""
-    if not (text.startswith("(") and text.count("(") == text.count(")")):
+    if not is_program(text):
         paragraphs = text.split("\n")
         return [line for p in paragraphs for line in textwrap.wrap(p, max(width, 4), subsequent_indent="  ")]
     tokens = list(re.finditer(r"\([^\s()]*|\)|[^\s()]+", text))

@@ -1,22 +1,23 @@
 """Several runs side by side: a race of the treatments, or saved sessions."""
 
-from typing import ClassVar
+from typing import NamedTuple
 
-from rich.cells import cell_len
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Grid
+from textual.geometry import Region
 
-from niche_tui.charts.look import Look
-from niche_tui.common.text import percent
+from niche_tui.charts import session as charts
+from niche_tui.charts.graphs import Hue
+from niche_tui.charts.history import History
+from niche_tui.charts.scene import Scene
+from niche_tui.charts.theme import symbol
+from niche_tui.common.text import percent, plain
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten
-from niche_tui.tui.drawing.chart import EdgeLabel, as_number, as_percent
-from niche_tui.tui.drawing.scales import round_top
+from niche_tui.tui.drawing.graph import draw_labelled_lines, draw_stream
 from niche_tui.tui.feeds import Feed
 from niche_tui.tui.monitor import MonitorScreen
-from niche_tui.tui.monitor.facts import outcome_so_far
-from niche_tui.tui.scene import Scene
+from niche_tui.tui.monitor.story import TONE_GLYPHS, outcome_so_far
 from niche_tui.tui.scrubber import Scrubber
 from niche_tui.tui.time_panel import TimePanel
 from niche_tui.tui.timed import TimedScreen
@@ -24,13 +25,19 @@ from niche_tui.tui.timed import TimedScreen
 MOST_RUNS = 8
 
 
-def entrants(scenes: list[Scene], look: Look) -> list[tuple[int, Scene, str, str]]:
-    """Each run with its number, name and colour: its last treatment's, if no two share one, or else its file's."""
-    started = [(number, scene) for number, scene in enumerate(scenes, 1) if len(scene.timeline)]
-    last = {n: scene.timeline.tally.last.treatment for n, scene in started if scene.timeline.tally.last}
-    if len(set(last.values())) == len(last) and len({scene.outline.name for _, scene in started}) == 1:
-        return [(n, scene, last[n], look.treatment(last[n])) for n, scene in started]
-    return [(n, s, s.timeline.path.stem if s.timeline.path else last[n], look.series(n - 1)) for n, s in started]
+class Entrant(NamedTuple):
+    key: str
+    name: str
+    hue: Hue
+
+
+def _saved_entrants(feeds: list[Feed]) -> list[Entrant]:
+    """They go by their last treatments, if those differ on one problem, and otherwise by their files."""
+    timelines = [feed.timeline for feed in feeds]
+    last = [timeline.tally.last.treatment if timeline.tally.last else "" for timeline in timelines]
+    if all(last) and len(set(last)) == len(last) and len({t.header.outline.name for t in timelines}) == 1:
+        return [Entrant(str(number), name, name) for number, name in enumerate(last, 1)]
+    return [Entrant(str(n), t.path.stem if t.path else last[n - 1], n - 1) for n, t in enumerate(timelines, 1)]
 
 
 def common_past(scenes: list[Scene]) -> int | None:
@@ -39,74 +46,77 @@ def common_past(scenes: list[Scene]) -> int | None:
     return link.generation if len(links) == 1 and (link := links.pop()) else None
 
 
-class RaceChart(TimePanel):
-    def __init__(self, title: str, figure: str, floor: float) -> None:
-        super().__init__()
-        self.TITLE, self._figure, self._floor = title, figure, floor
-
-    def draw_scene(self, canvas: Canvas) -> None:
-        runs, figure = entrants(self.timed.scenes, canvas.look), self._figure
-        top = round_top(*(scene.samples[figure] for _, scene, _, _ in runs), floor=self._floor)
-        margin = 5 + min(max(cell_len(name) for _, _, name, _ in runs), canvas.width // 4) if canvas.width > 60 else 4
-        chart = self.chart(canvas, top, y_format=as_percent if figure == "best_error" else as_number, margin=margin)
-        labels, start = [], common_past([scene for _, scene, _, _ in runs])
-        for number, scene, name, colour in runs:
-            own = scene.samples[scene.x >= (start or 0)]
-            chart.line(own["generation"], own[figure], colour, marker=number - 1)
-            key = f"{canvas.look.key(number - 1, '')}{number}"
-            spans: list[Span] = [(key, Ink(colour, bold=True)), (f" {name}" * (margin > 4), colour)]
-            labels.append(EdgeLabel(getattr(scene.frame, figure), spans))
-        chart.label_edge(labels)
-        if start is not None:
-            past = runs[0][1].samples[runs[0][1].x <= start]
-            chart.line(past["generation"], past[figure], canvas.palette.muted)
-            chart.rule(start, "┊", canvas.palette.muted)
-        self.mark_time(chart)
+def _solved_at(scene: Scene) -> int | None:
+    """Only for a run that still has its solution at the cursor."""
+    return scene.timeline.tally.outcome.solved_at if len(scene.timeline) and scene.frame.solved else None
 
 
-class Standings(TimePanel):
-    TITLE = "Standings"
+class EntrantPanel(TimePanel):
+    TITLE = "Each run"
     GUIDE = (
-        "Each run at the cursor: its best error, cover variance and effective niches, and what it has achieved. "
-        "Whoever "
-        "solved first stands on top, with a ★; species stand by how long they all survived. A run that has ended "
-        "keeps its last figures. Press a run's number to open it."
+        "A run's niche proportions, as in the monitor, with its verdict at the cursor. A band has the same colour in "
+        "every run, and the dots along the top are variety. ★ marks whoever solved first and still has the solution. "
+        "A run that has ended keeps its last figures. Press a run's number to open it."
     )
 
+    def __init__(self, place: int, entrant: Entrant) -> None:
+        super().__init__()
+        self._place, self._entrant = place, entrant
+
+    @property
+    def scene(self) -> Scene:
+        return self.timed.scenes[self._place]
+
+    def heading(self) -> list[Span]:
+        key, name, hue = self._entrant
+        text = f"{key} {symbol(hue)} {shorten(name, max(10, self.size.width // 2))}"
+        spans: list[Span] = [(text, Ink(self.theme.colour_of(hue), bold=True))]
+        solved = [moment for moment in map(_solved_at, self.timed.scenes) if moment is not None]
+        if solved and _solved_at(self.scene) == min(solved):
+            spans.append((" ★", self.theme.palette.good))
+        return spans
+
+    def legend(self) -> list[list[Span]]:
+        scene, palette = self.scene, self.theme.palette
+        if not len(scene.timeline):
+            return []
+        items: list[list[Span]] = []
+        if scene.timeline.tally.outcome.as_of(scene.cursor).milestones:
+            items.append([outcome_so_far(scene, self.theme)])
+        if scene.cursor < self.timed.playhead.cursor and scene.timeline.status != "running":
+            items.append([(f"ended at {scene.cursor:,}", palette.muted)])
+        return items
+
     def draw_scene(self, canvas: Canvas) -> None:
-        palette, runs = canvas.palette, entrants(self.timed.scenes, canvas.look)
-        runs.sort(key=lambda run: _standing(run[1]))
-        left = 4 + min(max(cell_len(name) for _, _, name, _ in runs), canvas.width // 3)
-        top = int(canvas.height > len(runs))
-        ends = [left + 7, left + 17, left + 25]
-        for end, title in zip(ends, ("error", "variance", "niches"), strict=True):
-            canvas.write_right(end, top - 1, title, palette.muted)
-        for y, (number, scene, name, colour) in enumerate(runs, top):
-            frame, key = scene.frame, canvas.look.key(number - 1, "━")
-            canvas.write(0, y, f"{number} {key} {shorten(name, left - 4)}", Ink(colour, bold=True))
-            figures = percent(frame.best_error), f"{frame.cover_variance:.4f}", f"{frame.effective_niches:,.1f}"
-            for end, figure in zip(ends, figures, strict=True):
-                canvas.write_right(end, y, figure, palette.text)
-            solved_first = _standing(scene)[0] == 0 and _standing(scene) == _standing(runs[0][1])
-            ended = (
-                f" · ended at {scene.cursor:,}"
-                if scene.cursor < self.timed.playhead.cursor and scene.timeline.status != "running"
-                else ""
-            )
-            spans = [
-                ("★ " if solved_first else "  ", palette.series[1]),
-                outcome_so_far(scene, canvas.look),
-                (ended, palette.muted),
-            ]
-            canvas.write_spans(ends[-1] + 1, y, spans)
+        scene, note = self.scene, self.scene.note
+        verdict = f"{TONE_GLYPHS[note.tone]} {note.verdict}"
+        free = canvas.width - canvas.write(0, 0, verdict, Ink(canvas.theme.tone(note.tone), bold=True))
+        if not scene.outline.species and len(error := f"error {percent(scene.frame.best_error)}") < free:
+            canvas.write_right(canvas.width, 0, error, canvas.palette.text)
+        area = Region(0, 1, canvas.width, canvas.height - 1)
+        self.mark_time(draw_stream(canvas, charts.stream(scene), scene.cursor, self.now, area, bare=True))
 
 
-def _standing(scene: Scene) -> tuple[int, int]:
-    """The solved, earliest first; then the rest; then those that lost a species, latest first."""
-    for generation, kind, _ in scene.timeline.tally.outcome.milestones:
-        if generation <= scene.cursor and kind != "fitted":
-            return (0, generation) if kind == "solved" else (2, -generation)
-    return 1, 0
+class BestErrorsPanel(TimePanel):
+    TITLE = "Best error"
+    GUIDE = "Each run's best error, marked with its number. The grey line is the past that they share."
+
+    def __init__(self, entrants: list[Entrant]) -> None:
+        super().__init__()
+        self._entrants = entrants
+
+    def draw_scene(self, canvas: Canvas) -> None:
+        scenes, named = self.timed.scenes, canvas.width >= 50
+        runs = [
+            (scene, f"{key} {name}" if named else key, hue)
+            for scene, (key, name, hue) in zip(scenes, self._entrants, strict=True)
+            if len(scene.timeline)
+        ]
+        self.mark_time(draw_labelled_lines(canvas, charts.best_errors(runs, common_past(scenes)), now=self.now))
+
+    def changes(self) -> list[int]:
+        start = common_past(self.timed.scenes)
+        return [] if start is None else [start]
 
 
 class RaceScreen(TimedScreen):
@@ -115,25 +125,36 @@ class RaceScreen(TimedScreen):
         "so every difference comes from the treatment and from chance. One race is an anecdote: 'niche-tui compare' "
         "repeats it over many seeds."
     )
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012 - Textual declares it per instance
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(str(number), f"open({number})", f"Open run {number} in the monitor")
-        for number in range(1, MOST_RUNS + 1)
-    ]
+
+    def __init__(self, feeds: list[Feed], speed: float | None, keys: dict[str, str] | None = None) -> None:
+        """In a race, `keys` has each feed's treatment and its key."""
+        super().__init__(feeds, speed)
+        self._entrants = [Entrant(key, name, name) for name, key in keys.items()] if keys else _saved_entrants(feeds)
+        for place, entrant in enumerate(self._entrants):
+            self.bind_key(entrant.key, f"open({place})", f"Open {plain(entrant.name)} in the monitor")
+        self.playhead.origin = common_past(self.scenes) or 0
+        # A band has the same colour in every run of a problem, and in the run that they branched from.
+        self._hues = History.of(feeds[0].parent or feeds[0].timeline).hues
 
     def panels(self) -> ComposeResult:
-        yield Grid(
-            RaceChart("Best error", "best_error", 0.05),
-            RaceChart("Cover variance", "cover_variance", 0.01),
-            RaceChart("Effective niches", "effective_niches", 2),
-            id="charts",
-        )
-        standings = Standings()
-        standings.styles.height = len(self.playhead.feeds) + 3
-        yield standings
+        """The chart of errors takes what the runs leave of the grid's last row."""
+        count = len(self._entrants)
+        columns = 2 if count <= 3 else 3
+        errors = BestErrorsPanel(self._entrants)
+        errors.styles.column_span = columns - count % columns
+        grid = Grid(*(EntrantPanel(place, entrant) for place, entrant in enumerate(self._entrants)), errors)
+        grid.styles.grid_size_columns, grid.styles.grid_size_rows = columns, count // columns + 1
+        yield grid
 
     def foot(self) -> ComposeResult:
         yield Scrubber()
+
+    def redraw(self) -> None:
+        first = self.playhead.feeds[0].timeline.header.outline
+        for feed in self.playhead.feeds:
+            if feed.timeline.header.outline == first:
+                History.of(feed.timeline).hues = self._hues
+        super().redraw()
 
     def on_unmount(self) -> None:
         for feed in self.playhead.feeds:
@@ -146,33 +167,27 @@ class RaceScreen(TimedScreen):
                 return
 
     def facts(self) -> list[Fact]:
-        palette, headers = self.niche_app.look.palette, [feed.timeline.header for feed in self.playhead.feeds]
+        palette, headers = self.niche_app.chart_theme.palette, [feed.timeline.header for feed in self.playhead.feeds]
         names = " · ".join(dict.fromkeys(header.outline.name for header in headers))
         start = common_past(self.scenes)
         what = "side by side" if start is None else f"race from generation {start:,}"
         return [
-            Fact([(shorten(names, 30), Ink(palette.text, bold=True))], 2),
-            Fact([(what, palette.accent)], 1),
+            Fact([(shorten(names, 30), Ink(palette.text, bold=True))], 3),
+            Fact([(what, palette.text)], 1),
             *self.position(),
         ]
 
     def hints(self) -> list[Hint]:
         return [
             *super().hints(),
-            Hint(f"1-{len(self.playhead.feeds)}", "open", "open(1)"),
+            Hint(f"{self._entrants[0].key}-{self._entrants[-1].key}", "open", "open(0)"),
             Hint("n", "next event", "event(1)"),
             Hint("f", "fill", "fill"),
             Hint("z x", "zoom", "zoom(0.5)"),
         ]
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "open" and parameters:
-            return parameters[0] in range(1, len(self.playhead.feeds) + 1)
-        return super().check_action(action, parameters)
-
-    def action_open(self, number: int) -> None:
-        feed: Feed = self.playhead.feeds[number - 1]
-        monitor = MonitorScreen(feed, self.playhead.speed, borrowed=True)
+    def action_open(self, place: int) -> None:
+        monitor = MonitorScreen(self.playhead.feeds[place], self.playhead.speed, borrowed=True)
         if not self.playhead.following:
             monitor.playhead.seek(self.playhead.cursor)
         monitor.playhead.playing = self.playhead.playing

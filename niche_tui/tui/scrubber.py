@@ -1,13 +1,13 @@
-"""The timeline: the whole run as a bar, coloured by treatment."""
+"""The timeline: the whole run as a bar, labelled by treatment."""
 
 from textual.geometry import Size
 
 from niche_tui.tui.drawing.canvas import Canvas, Ink
-from niche_tui.tui.scene import MILESTONE_GLYPHS
 from niche_tui.tui.time_panel import Seeker
 
+MILESTONE_GLYPHS = {"fitted": "◇", "solved": "◆", "extinct": "✕"}
 GUIDE = (
-    "The whole run, coloured and labelled by treatment. ● is the cursor, ┿ a change, ◇ fitted, ◆ solved and ✕ an "
+    "The whole run, labelled by treatment. ● is the cursor, ┿ a change, ◇ fitted, ◆ solved and ✕ an "
     "extinction; [ ] enclose what the charts show when zoomed. Click or drag on it, or on any chart, to seek."
 )
 
@@ -29,7 +29,7 @@ class Scrubber(Seeker):
             self._draw_one(canvas)
         else:
             canvas.write(start, 0, "━" * (self._column(playhead.head) + 1 - start), palette.muted)
-        if playhead.view != (0, playhead.limit):
+        if playhead.zoomed:
             for generation, bracket, side in zip(playhead.view, "[]", (-1, 1), strict=True):
                 canvas.write(self._column(generation) + side, 0, bracket, Ink(palette.text, bold=True))
         canvas.write(self._column(playhead.cursor), 0, "●", Ink(palette.text, bold=True))
@@ -39,25 +39,28 @@ class Scrubber(Seeker):
         return start + round(min(generation / limit, 1) * (width - 1))
 
     def _draw_one(self, canvas: Canvas) -> None:
-        scene, look = self.timed.scenes[0], canvas.look
-        timeline, marks = scene.timeline, scene.marks(look)
+        scene, theme = self.timed.scenes[0], canvas.theme
+        timeline, marks = scene.timeline, scene.marks
         spells = [(0, timeline[0].treatment), *((e.generation, e.treatment) for e in timeline.events if e.treatment)]
         ends = [*(generation for generation, _ in spells[1:]), len(timeline) - 1]
-        busy = {self._column(moment.generation) for moment in marks}
+        busy = {self._column(generation) for generation, _ in marks}
         busy |= {self._column(moment.generation) for moment in timeline.tally.outcome.milestones}
         busy |= {self._column(generation) + side for generation, side in zip(scene.view, (-1, 1), strict=True)}
         busy.add(self._column(scene.cursor))
         for (since, name), until in zip(spells, ends, strict=True):
             first, last, label = self._column(since), self._column(until), f" {name} "
-            canvas.write(first, 0, "━" * (last + 1 - first), look.treatment(name))
+            canvas.write(first, 0, "━" * (last + 1 - first), theme.palette.muted)
             places = range(first + 2, last - len(label) + 1)
             if clear := next((x for x in places if busy.isdisjoint(range(x, x + len(label)))), None):
-                canvas.write(clear, 0, label, Ink(look.treatment(name), bold=True))
-        for mark in marks:
-            canvas.write(self._column(mark.generation), 0, "┿", mark.colour)
+                canvas.write(clear, 0, label, Ink(theme.palette.text, bold=True))
+        for generation, _ in marks:
+            canvas.write(self._column(generation), 0, "┿", theme.palette.text)
         free = 0
         for generation, kind, species in timeline.tally.outcome.milestones:
-            x, colour = self._column(generation), look.palette.bad if kind == "extinct" else look.palette.good
+            x = self._column(generation)
+            colour = theme.palette.bad if kind == "extinct" else theme.palette.muted
+            if kind == "solved" and scene.frame.solved:
+                colour = theme.palette.good
             canvas.write(x, 0, MILESTONE_GLYPHS[kind], colour)
             label = f"{species} {kind} at {generation:,}".strip()
             superseded = kind == "fitted" and timeline.summary().solved_at == generation

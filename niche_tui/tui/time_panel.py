@@ -1,26 +1,27 @@
 """Drawings with a time axis."""
 
-from typing import Any, cast
+from typing import cast
 
 from textual import events
 
+from niche_tui.charts.scene import Scene
 from niche_tui.tui.drawing.canvas import Canvas
-from niche_tui.tui.drawing.chart import Chart
 from niche_tui.tui.drawing.plot import Plot
 from niche_tui.tui.panel import Drawing, Panel
-from niche_tui.tui.scene import Scene
 from niche_tui.tui.timed import TimedScreen
 
 
-class Seeker(Drawing):
+class TimeDrawing(Drawing):
+    @property
+    def timed(self) -> TimedScreen:
+        return cast(TimedScreen, self.screen)
+
+
+class Seeker(TimeDrawing):
     """A drawing with a time axis: a click or a drag along it moves the cursor, and the wheel zooms."""
 
     axis: tuple[int, int, tuple[float, float]] | None = None
     """Its first column, its width, and the generations that it spans."""
-
-    @property
-    def timed(self) -> TimedScreen:
-        return cast(TimedScreen, self.screen)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.on_mouse_move(event)
@@ -39,7 +40,7 @@ class Seeker(Drawing):
 
 
 class TimePanel(Panel, Seeker):  # Textual matches CSS and queries by the first base only
-    """A panel of the first scene, or of them all. `draw_scene` is called only once there is a frame."""
+    """A panel of one scene, by default the first. `draw_scene` is called only once there is a frame."""
 
     @property
     def scene(self) -> Scene:
@@ -49,7 +50,7 @@ class TimePanel(Panel, Seeker):  # Textual matches CSS and queries by the first 
         raise NotImplementedError
 
     def draw(self, canvas: Canvas) -> None:
-        if any(len(scene.timeline) for scene in self.timed.scenes):
+        if len(self.scene.timeline):
             self.draw_scene(canvas)
         elif self is self.screen.query(TimePanel).first():
             waiting = "Starting the engine…", "The first start ever compiles it,", "which takes a few seconds."
@@ -64,20 +65,13 @@ class TimePanel(Panel, Seeker):  # Textual matches CSS and queries by the first 
         playhead = self.timed.playhead
         return playhead.cursor if playhead.cursor < playhead.head else None
 
-    def chart(self, canvas: Canvas, top: float, **options: Any) -> Chart:
-        return Chart(canvas, self.timed.playhead.view, (0, top), now=self.now, **options)
-
-    def mark_time(self, plot: Plot, *, labelled: bool = False) -> None:
+    def mark_time(self, plot: Plot) -> None:
         """Draw the changes and the cursor on a finished plot, and let the mouse seek along it."""
-        marks = self.scene.marks(plot.look) if len(self.timed.scenes) == 1 else []
-        for mark in marks:
-            plot.rule(mark.generation, "┊", mark.colour)
         if self.now is not None:
-            plot.rule(self.now, "│", plot.look.palette.text)
-        if labelled and isinstance(plot, Chart):
-            plot.label_top(marks)
+            plot.rule(self.now, "│", plot.theme.palette.text)
+        for generation in self.changes():
+            plot.rule(generation, "┊", plot.theme.palette.muted)
         self.axis = plot.area.x + self.INSET[0], plot.area.width, plot.x_range
 
-    def trace_parent(self, plot: Plot, figure: str) -> None:
-        if parent := self.scene.parent:
-            plot.line(parent.x, parent.samples[figure], plot.look.parent, "solid" if plot.look.colour else "dotted")
+    def changes(self) -> list[int]:
+        return [generation for generation, _ in self.scene.marks]

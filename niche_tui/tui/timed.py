@@ -6,13 +6,13 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from niche_tui.charts.scene import Scene
 from niche_tui.common.text import duration
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.drawing.canvas import Ink
 from niche_tui.tui.feeds import Feed
 from niche_tui.tui.playhead import Playhead
-from niche_tui.tui.scene import Scene
 
 POLL_SECONDS = 0.04
 REDRAW_SECONDS = 0.075
@@ -85,21 +85,21 @@ class TimedScreen(BaseScreen):
 
     def position(self) -> list[Fact]:
         """The generation, and how it is moving."""
-        playhead, palette = self.playhead, self.niche_app.look.palette
+        playhead, palette = self.playhead, self.niche_app.chart_theme.palette
         speed = "max" if math.isinf(playhead.speed) else f"{playhead.speed:g}/s"
         if playhead.steerable and not playhead.following:
-            state = f"◀ past, run {'at' if playhead.playing else 'paused at'} {playhead.head:,}", palette.series[1]
+            state = f"◀ past, run {'at' if playhead.playing else 'paused at'} {playhead.head:,}", palette.text
         elif playhead.playing:
-            state = "● live" if playhead.following and not playhead.steerable else f"▶ {speed}", palette.good
+            state = "● live" if playhead.following and not playhead.steerable else f"▶ {speed}", palette.text
         elif playhead.cursor < playhead.head or playhead.live:
-            state = f"‖ paused {speed}", palette.series[1]
+            state = f"‖ paused {speed}", palette.text
         else:
             ending = max((feed.timeline.status for feed in playhead.feeds), key=lambda status: status != "finished")
             state = f"■ {'stopped' if ending == 'interrupted' else ending}", palette.muted
         known = all("generations" in feed.timeline.header.settings for feed in playhead.feeds)
         generation = f"{playhead.cursor:,}", Ink(palette.text, bold=True)
         total = f"/{playhead.limit:,}" if known else ""
-        facts = [Fact([("gen ", palette.muted), generation, (total, palette.muted)]), Fact([state], 1)]
+        facts = [Fact([("gen ", palette.muted), generation, (total, palette.muted)]), Fact([state], 2)]
         return [*facts, Fact([(self._age(), palette.muted)])] if self._age() else facts
 
     def hints(self) -> list[Hint]:

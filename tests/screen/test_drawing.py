@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from textual.strip import Strip
 
-from niche_tui.charts.look import Look
+from niche_tui.charts.theme import Theme
 from niche_tui.common.text import percent, power_of_ten
 from niche_tui.tui.drawing.canvas import Canvas
 from niche_tui.tui.drawing.chart import Chart
@@ -15,7 +15,7 @@ from niche_tui.tui.program_layout import laid_out
 
 @given(st.lists(st.tuples(st.integers(-3, 14), st.text("a漢é\u0301\x1b\n😀", max_size=9)), max_size=5))
 def test_a_row_keeps_its_width_whatever_is_written(writes):
-    canvas = Canvas(12, 1, Look())
+    canvas = Canvas(12, 1, Theme())
     for x, text in writes:
         canvas.write(x, 0, text, "#ffffff")
     row = Strip(canvas.rows()[0]).text
@@ -24,7 +24,7 @@ def test_a_row_keeps_its_width_whatever_is_written(writes):
 
 @given(st.floats(0.01, 1e6), st.integers(6, 60), st.booleans())
 def test_a_level_line_runs_beside_its_tick(highest, height, braille):
-    canvas = Canvas(40, height, Look(braille=braille))
+    canvas = Canvas(40, height, Theme(braille=braille))
     chart = Chart(canvas, (0, 10), (0, round_top(np.array([highest]), floor=0)))
     rows = [Strip(row).text for row in canvas.rows()]
     ticks = {y: float(row.partition("┤")[0].replace(",", "")) for y, row in enumerate(rows) if "┤" in row}

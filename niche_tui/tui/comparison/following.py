@@ -62,11 +62,11 @@ class FollowingScreen(BaseScreen):
         self.query(TablePanel).refresh(layout=True)
 
     def facts(self) -> list[Fact]:
-        comparison, palette = self.comparison, self.niche_app.look.palette
+        comparison, palette = self.comparison, self.niche_app.chart_theme.palette
         state: list[Span] = [(progress(comparison), palette.text)]
         if comparison.status == "running":
             filled = BAR * comparison.done // comparison.planned
-            state = [("━" * filled, palette.accent), ("─" * (BAR - filled) + " ", palette.faint), *state]
+            state = [("━" * filled, palette.text), ("─" * (BAR - filled) + " ", palette.faint), *state]
         else:
             state.append((f", {comparison.status}", palette.good if comparison.status == "finished" else palette.bad))
         return [

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from rich.cells import cell_len
-from textual import events
 from textual.geometry import Size
 
 from niche_tui.charts.graphs import Graph, Hue
@@ -25,9 +24,7 @@ class GraphPanel(Panel):
         if not self.graph:
             return []
         whole = f"{self.graph.y_label}, by {self.graph.x_label}"
-        return [
-            [(whole if len(whole) + 5 < self.size.width else self.graph.y_label, self.niche_app.look.palette.muted)]
-        ]
+        return [[(whole if len(whole) + 5 < self.size.width else self.graph.y_label, self.theme.palette.muted)]]
 
     def draw(self, canvas: Canvas) -> None:
         if self.waiting:
@@ -40,6 +37,7 @@ class GraphPanel(Panel):
 class TablePanel(ListPanel):
     """Headings, rows to choose from, and notes if there is room. The first column is text, and the rest figures."""
 
+    HEADING_ROWS = 1
     ROWS_FOR_NOTES = 30
 
     table = Table([], [])
@@ -64,26 +62,22 @@ class TablePanel(ListPanel):
     def draw(self, canvas: Canvas) -> None:
         notes = self._note_lines(canvas.width)
         notes = notes if canvas.height > self.count() + len(notes) else []
-        rows = Canvas(canvas.width, canvas.height - 1 - len(notes), canvas.look)
-        if rows.height:
-            super().draw(rows)
-        canvas.paste(0, 1, rows)
-        self._write_cells(canvas, 2, self.table.headings, Ink(canvas.palette.muted))
-        for y, line in enumerate(notes, 1 + rows.height):
+        rows = Canvas(canvas.width, canvas.height - len(notes), canvas.theme)
+        super().draw(rows)
+        canvas.paste(0, 0, rows)
+        for y, line in enumerate(notes, rows.height):
             canvas.write(2, y, line, canvas.palette.muted)
 
-    def draw_row(self, row: Canvas, index: int) -> None:
-        row.write_spans(0, 0, [key_of(row.look, hue) for hue in self.hues[index : index + 1]])
-        self._write_cells(row, 0, self.table.rows[index], Ink(row.palette.text))
+    def draw_heading(self, row: Canvas) -> None:
+        self._write_cells(row, self.table.headings, Ink(row.palette.muted))
 
-    def _write_cells(self, canvas: Canvas, x: int, cells: list[str], ink: Ink) -> None:
-        x += 2 * bool(self.hues)
+    def draw_row(self, row: Canvas, index: int) -> None:
+        row.write_spans(0, 0, [key_of(row.theme, hue) for hue in self.hues[index : index + 1]])
+        self._write_cells(row, self.table.rows[index], Ink(row.palette.text))
+
+    def _write_cells(self, canvas: Canvas, cells: list[str], ink: Ink) -> None:
+        x = 2 if self.hues else 0
         gap = max(1, min(5, (canvas.width - x - sum(self._widths)) // max(1, len(cells) - 1)))
         for place, (cell, width) in enumerate(zip(cells, self._widths, strict=True)):
-            canvas.write(x + (width - cell_len(cell)) * bool(place), 0, cell, ink)
+            canvas.write(x + width - cell_len(cell) if place else x, 0, cell, ink)
             x += width + gap
-
-    def on_click(self, event: events.Click) -> None:
-        event.prevent_default()  # the list's own handler knows nothing of the headings
-        if 1 < event.y < self.size.height - 1 and (index := self._first + event.y - 2) < self.count():
-            self.select(index)

@@ -45,7 +45,7 @@ class ResultsPanel(TablePanel):
 
     def legend(self) -> list[list[Span]]:
         low = self.screen.size.height < self.ROWS_FOR_NOTES
-        return [[(text, self.niche_app.look.palette.muted)] for text in self.reminders if low]
+        return self.remarks(*self.reminders) if low else []
 
 
 class ComparisonScreen(FollowingScreen):
@@ -86,8 +86,8 @@ class ComparisonScreen(FollowingScreen):
         self._results.show(results.table(comparison), hues, results.notes(comparison))
         self._results.reminders = [
             "(95% interval)",
-            *[f"p: log-rank against {comparison.treatments[0]}"] * (len(comparison.treatments) > 1),
-            *["in the curves, a run that stopped early holds its last values"] * (not comparison.full),
+            f"p: log-rank against {comparison.treatments[0]}" if len(comparison.treatments) > 1 else "",
+            "" if comparison.full else "in the curves, a run that stopped early holds its last values",
         ]
         for panel, graph in zip(self._graphs, curves.graphs(comparison, self._shown()), strict=True):
             panel.show(graph)

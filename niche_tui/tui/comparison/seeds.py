@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from niche_tui.charts.graphs import Graph, Series
+from niche_tui.charts.graphs import Graph, Role, Series
 from niche_tui.common.errors import InputError
 from niche_tui.common.text import percent
 from niche_tui.comparisons import curves
@@ -56,9 +56,9 @@ class SeedsScreen(FollowingScreen):
         yield Horizontal(self._seeds, Vertical(*self._graphs), classes="row")
 
     def facts(self) -> list[Fact]:
-        look, (name, *others) = self.niche_app.look, super().facts()
-        treatment = self.group.treatment, Ink(look.treatment(self.group.treatment), bold=True)
-        return [name, Fact([treatment, (f", population {self.group.population:,}", look.palette.text)]), *others]
+        theme, (name, *others) = self.niche_app.chart_theme, super().facts()
+        treatment = self.group.treatment, Ink(theme.colour_of(self.group.treatment), bold=True)
+        return [name, Fact([treatment, (f", population {self.group.population:,}", theme.palette.text)]), *others]
 
     def hints(self) -> list[Hint]:
         return [Hint("↑↓", "choose", "turn(1)"), Hint("enter", "watch", "open"), Hint("f", "fill", "fill")]
@@ -70,7 +70,7 @@ class SeedsScreen(FollowingScreen):
         own = (trial.best_error, trial.cover_variance) if trial else ([], [])
         for panel, graph, values in zip(self._graphs, self._backdrops, own, strict=True):
             x = np.minimum(grid[: len(values)], trial.generations if trial else 0).astype(float)
-            median = graph.series[0]._replace(label="median", hue=7, style="dashed")
+            median = graph.series[0]._replace(label="median", hue=Role.SECONDARY, style="dashed")
             line = Series("this run", x, np.array(values), self.group.treatment)
             graph = graph._replace(series=[median, line], y_label="this run, over the dashed median")
             panel.show(graph, () if trial else ["No run has finished yet."])

@@ -12,16 +12,16 @@ from niche_tui.tui.dialogs.dialog import Dialog
 
 
 class BranchDialog(Dialog):
-    def __init__(self, generation: int, current: str, chosen: Callable[[str], None]) -> None:
+    def __init__(self, generation: int, current: str, keys: dict[str, str], chosen: Callable[[str], None]) -> None:
         super().__init__(f"Branch at generation {generation:,}", "number or enter branch · esc cancel")
         self._current, self._chosen = current, chosen
-        self._names = list(TREATMENTS)
+        self._names, self._keys = list(keys), list(keys.values())
 
     def contents(self) -> ComposeResult:
         choices = OptionList(
             *(
-                Content.assemble((f" {n}  {name}", "bold"), " (as now)" * (name == self._current))
-                for n, name in enumerate(self._names, 1)
+                Content.assemble((f" {key:1}  {name}", "bold"), " (as now)" if name == self._current else "")
+                for key, name in zip(self._keys, self._names, strict=True)
             ),
             compact=True,
         )
@@ -36,9 +36,9 @@ class BranchDialog(Dialog):
         self._choose(event.option_index)
 
     def on_key(self, event: events.Key) -> None:
-        if event.key.isdecimal() and 1 <= int(event.key) <= len(self._names):
+        if event.key in self._keys:
             event.stop()
-            self._choose(int(event.key) - 1)
+            self._choose(self._keys.index(event.key))
 
     def _choose(self, index: int) -> None:
         if self.is_active:

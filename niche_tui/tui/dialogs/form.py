@@ -9,11 +9,10 @@ from textual.containers import Horizontal
 from textual.widgets import Input, Label, Static
 
 from niche_tui.common.errors import InputError
+from niche_tui.common.records import Offers
 from niche_tui.common.text import plain
-from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.treatment import suited
 from niche_tui.tui.dialogs.dialog import Dialog
-
-CHOICES = {"treatment": list(TREATMENTS), "selection": ["proportionate", "tournament"]}
 
 
 class Choice(Static, can_focus=True):
@@ -44,17 +43,23 @@ class Form(Dialog):
     ]
 
     def __init__(
-        self, title: str, note: str, values: Mapping[str, object], accept: Callable[[dict[str, str]], None]
+        self,
+        title: str,
+        note: str,
+        offers: Offers,
+        values: Mapping[str, object],
+        accept: Callable[[dict[str, str]], None],
     ) -> None:
         super().__init__(title, "↑↓ move · ←→ choose · enter accept · esc cancel")
         self._note, self._accept = note, accept
+        self._choices = {"treatment": suited(offers), "selection": ["proportionate", "tournament"]}
         self._shown = {key: f"{v:.6g}" if isinstance(v, float) else str(v or "") for key, v in values.items()}
         self._fields: dict[str, Choice | Input] = {}
 
     def contents(self) -> ComposeResult:
         for key, text in self._shown.items():
-            if key in CHOICES:
-                self._fields[key] = Choice(CHOICES[key], text, key)
+            if key in self._choices:
+                self._fields[key] = Choice(self._choices[key], text, key)
             else:
                 self._fields[key] = Input(text, "any" if key == "seed" else "", name=key, max_length=24, compact=True)
             yield Horizontal(Label(key.replace("_", " ")), self._fields[key], classes="field")

@@ -10,7 +10,7 @@ from rich.cells import cell_len, get_character_cell_size, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
-from niche_tui.charts.look import Look
+from niche_tui.charts.theme import Theme
 from niche_tui.common.text import plain
 
 
@@ -27,8 +27,8 @@ Span = tuple[str, str | Ink]
 class Canvas:
     """Whatever falls outside is dropped, so drawing is safe at any size."""
 
-    def __init__(self, width: int, height: int, look: Look) -> None:
-        self.width, self.height, self.look, self.palette = width, height, look, look.palette
+    def __init__(self, width: int, height: int, theme: Theme) -> None:
+        self.width, self.height, self.theme, self.palette = width, height, theme, theme.palette
         self.glyphs = [[" "] * width for _ in range(height)]
         self.inks = [[Ink(self.palette.text)] * width for _ in range(height)]
 

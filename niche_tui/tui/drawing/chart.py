@@ -27,7 +27,7 @@ def as_number(value: float) -> str:
 class Chart(Plot):
     """Fills `area`, the whole canvas by default, leaving `margin` columns on the right for `label_edge`.
 
-    Ticks stand mid-row, beside their labels. Areas have to rise from a row's lower edge, and ask for `grounded`.
+    Ticks stand mid-row, beside their labels. An area that is `filled` to the brim has its ticks at the nearest rows.
     """
 
     def __init__(
@@ -40,21 +40,24 @@ class Chart(Plot):
         margin: int = 0,
         now: float | None = None,
         area: Region | None = None,
-        grounded: bool = False,
+        filled: bool = False,
     ) -> None:
         area = area or Region(0, 0, canvas.width, canvas.height)
-        axis_rows = 2 if area.height >= 12 else 1 if area.height >= 4 else 0
+        axis_rows = 0 if area.height < 4 else 1
         height = area.height - axis_rows
         low, high = y[0], max(y[1], y[0] + 1e-9)
         step, pitch = row_step(high - low, max(height - 1, 1))
         labels = {value: y_format(value) for value in multiples(step, low, high)}
-        if y_format is as_number:
+        if filled:
+            labels = {value: y_format(value) for value in ((low, high) if height < 7 else (low, high / 2, high))}
+        elif y_format is as_number:
             decimals = max((len(text.partition(".")[2]) for text in labels.values()), default=0)
             labels = {value: f"{value:,.{decimals}f}" if value else "0" for value in labels}
         left = max(map(len, labels.values()), default=0) + 1
-        bottom = low - (0.01 if grounded else 0.4) * step / pitch
+        bottom = low - 0.4 * step / pitch
         inside = Region(area.x + left, area.y, area.width - left - margin, height)
-        super().__init__(canvas, inside, x, (bottom, bottom + max(height, 2) * step / pitch), now)
+        y_range = (low, high) if filled else (bottom, bottom + max(height, 2) * step / pitch)
+        super().__init__(canvas, inside, x, y_range, now)
         self._right = area.right
         self._draw_y_axis(labels)
         self._draw_x_axis(axis_rows)
@@ -70,37 +73,31 @@ class Chart(Plot):
             for text, ink in label.spans:
                 x = self.canvas.write(x, y, text, ink, self._right - x)
 
-    def label_top(self, labels: Sequence[tuple[float, str, str]]) -> None:
-        """(x, text, colour) beside vertical rules, from left to right, each only if there is room for it."""
-        free = [0] * min(3, -(-self.area.height // 4))  # the first free column of each row that may be used
-        for x, text, colour in labels:
-            column, width = self.column(x), cell_len(text)
-            start = column + 1 if column + width < self.area.width else column - width
-            row = next((row for row, first in enumerate(free) if start >= first), None)
-            if row is not None and 0 <= column < self.area.width:
-                free[row] = (
-                    self.canvas.write(self.area.x + start, self.area.y + row, text, Ink(colour, bold=True))
-                    - self.area.x
-                    + 1
-                )
+    def label_marks(self, y: int, marks: Sequence[tuple[int, str]], end: int) -> None:
+        """On a row of the canvas above the plot. A label gives way to the next, and none goes past column `end`."""
+        inside = [(self.area.x + self.column(x), text) for x, text in marks if self.x_range[0] <= x <= self.x_range[1]]
+        for place, (x, text) in enumerate(inside):
+            before = inside[place - 1][0] + cell_len(inside[place - 1][1]) + 2 if place else 0
+            room = (inside[place + 1][0] if place + 1 < len(inside) else end) - x - 1
+            self.canvas.write(x, y, "▾", self.theme.palette.text)
+            if cell_len(text) <= room:
+                self.canvas.write(x + 1, y, text, Ink(self.theme.palette.text, bold=True))
+            elif x - cell_len(text) >= before:
+                self.canvas.write_right(x, y, text, Ink(self.theme.palette.text, bold=True))
 
     def _draw_y_axis(self, labels: dict[float, str]) -> None:
-        palette, x = self.look.palette, self.area.x - 1
+        palette, x = self.theme.palette, self.area.x - 1
         by_row = {self.row(value): text for value, text in labels.items()}
         for row in range(self.area.height):
             self.canvas.put(x, self.area.y + row, "┤" if row in by_row else "│", Ink(palette.faint))
             self.canvas.write_right(x, self.area.y + row, by_row.get(row, ""), palette.muted)
 
     def _draw_x_axis(self, rows: int) -> None:
-        palette, (x, _, width, _), y = self.look.palette, self.area, self.area.bottom
-        if rows == 2:
-            self.canvas.write(x - 1, y, "╰" + "─" * width, palette.faint)
+        palette, (x, _, width, _), y = self.theme.palette, self.area, self.area.bottom
         free = 0
         room = max(len(as_number(round(self.x_range[1]))) + 4, 7 if width < 60 else 12)
         step = round_step(max(1, (self.x_range[1] - self.x_range[0]) / max(2, width // room)))
         for value in multiples(step, *self.x_range) if rows else ():
             text, column = as_number(value), x + self.column(value)
-            if rows == 2:
-                self.canvas.put(column, y, "┬", Ink(palette.faint))
             if (start := min(column - len(text) // 2, self._right - len(text))) >= free:
-                free = self.canvas.write(start, y + rows - 1, text, palette.muted) + 1
+                free = self.canvas.write(start, y, text, palette.muted) + 1

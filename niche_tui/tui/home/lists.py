@@ -1,5 +1,6 @@
 """The home screen's two lists."""
 
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -31,15 +32,16 @@ class ProblemList(ListPanel):
 
     def draw_row(self, row: Canvas, index: int) -> None:
         problem = self.problems[index]
-        row.write(0, 0, problem.name, Ink(row.palette.accent, bold=True))
-        row.write(max(len(p.name) for p in self.problems) + 2, 0, problem.description, row.palette.text)
+        row.write(0, 0, problem.name, Ink(row.palette.text, bold=True))
+        row.write(max(len(p.name) for p in self.problems) + 2, 0, problem.description, row.palette.muted)
 
 
 class SessionList(ListPanel):
     TITLE = "Saved sessions"
+    HEADING_ROWS = 1
     GUIDE = (
-        "Newest first, each with its outcome and a sparkline of its best error or, for species, of its effective "
-        "niches. Enter replays one. Mark several with space to see them side by side."
+        "Newest first, each with its outcome and a sparkline of its best error over the run, from 0 to "
+        "its highest. Enter replays one. Mark several with space to see them side by side."
     )
 
     def __init__(self) -> None:
@@ -55,30 +57,37 @@ class SessionList(ListPanel):
 
     def legend(self) -> list[list[Span]]:
         name = self.entries[self.selected].path.name if self.selected < self.count() and self.has_focus else ""
-        return [[(name, self.niche_app.look.palette.muted)]] if name else []
+        return [[(name, self.theme.palette.muted)]] if name else []
+
+    def _columns(self, width: int) -> list[int]:
+        """Where the problem, the treatments, the trend, the outcome and the seed start."""
+        problem, treatments, outcome = (
+            max(cell_len(getattr(entry, figure)) for entry in self.entries)
+            for figure in ("problem", "treatments", "outcome")
+        )
+        widths = [min(max(problem, 7), 14), min(max(treatments, 9), width // 4), 16 if width > 90 else 10, outcome]
+        return list(accumulate((each + 2 for each in widths), initial=2 if self.marked else 0))
+
+    def draw_heading(self, row: Canvas) -> None:
+        for x, text in zip(self._columns(row.width), ("problem", "treatment", "best error", "outcome"), strict=False):
+            row.write(x, 0, text, row.palette.muted)
 
     def draw_row(self, row: Canvas, index: int) -> None:
-        entry, palette, x = self.entries[index], row.palette, 0
-        if self.marked:
-            x = row.write(0, 0, "✓ " if entry.path in self.marked else "  ", palette.good)
-        for figure, most, ink in (
-            ("problem", 14, Ink(palette.accent, bold=True)),
-            ("treatments", row.width // 4, palette.text),
-        ):
-            width = min(most, max(cell_len(getattr(other, figure)) for other in self.entries))
-            row.write(x, 0, getattr(entry, figure), ink, width)
-            x += width + 2
-        if not entry.problem:
-            x = row.write(0, 0, entry.path.name, palette.muted, row.width // 2) + 2
-        spark = 16 if row.width > 90 else 8
+        entry, palette = self.entries[index], row.palette
+        problem, treatments, trend, outcome, seed = self._columns(row.width)
+        if entry.path in self.marked:
+            row.write(0, 0, "✓", palette.text)
+        if entry.problem:
+            row.write(problem, 0, entry.problem, Ink(palette.text, bold=True), treatments - problem - 2)
+            row.write(treatments, 0, entry.treatments, palette.text, trend - treatments - 2)
+        else:
+            row.write(problem, 0, entry.path.name, palette.muted, outcome - problem - 2)
         if entry.trend:
-            trend = np.array(entry.trend)
-            plot = Plot(row, Region(x, 0, spark, 1), (0, max(len(trend) - 1, 1)), (0, trend.max() * 8 / 7))
-            row.write(x, 0, "▁" * spark, palette.faint)
-            plot.stack(np.arange(len(trend), dtype=float), [trend], [palette.good])
-        x += (spark + 2) * bool(entry.problem)
-        row.write(x, 0, entry.outcome, palette.text)
-        x += max(cell_len(other.outcome) for other in self.entries) + 2
-        seed = "" if entry.seed is None else f"seed {entry.seed}"
-        if entry.problem and row.width - x >= 10:
-            row.write(x, 0, f"{seed:<12}{entry.path.name}" if row.width - x >= 54 else seed, palette.muted)
+            errors, width = np.array(entry.trend), outcome - trend - 2
+            plot = Plot(row, Region(trend, 0, width, 1), (0, max(len(errors) - 1, 1)), (0, errors.max() * 8 / 7))
+            row.write(trend, 0, "·" * width, palette.faint)
+            plot.lane(np.arange(len(errors), dtype=float), errors, np.full(len(errors), 0.6))
+        row.write(outcome, 0, entry.outcome, palette.text)
+        text = "" if entry.seed is None else f"seed {entry.seed}"
+        if entry.problem and row.width - seed >= 10:
+            row.write(seed, 0, f"{text:<12}{entry.path.name}" if row.width - seed >= 54 else text, palette.muted)

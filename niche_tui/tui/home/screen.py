@@ -43,7 +43,7 @@ class HomeScreen(BaseScreen):
         yield self._sessions
 
     def facts(self) -> list[Fact]:
-        palette = self.niche_app.look.palette
+        palette = self.niche_app.chart_theme.palette
         logo: list[Span] = [(glyph, palette.series[number]) for number, glyph in enumerate("▇▅▃")]
         return [
             Fact([*logo, (" niche-tui", Ink(palette.text, bold=True))]),
@@ -126,7 +126,9 @@ class HomeScreen(BaseScreen):
         problem = self._problems.problems[self._problems.selected]
         defaults = settle(problem)
         values = {key: getattr(defaults, key) for key in ("treatment", "population", "generations")} | {"seed": None}
-        self.app.push_screen(Form(f"Start {problem.name}", problem.description, values, partial(self._start, problem)))
+        self.app.push_screen(
+            Form(f"Start {problem.name}", problem.description, problem.OFFERS, values, partial(self._start, problem))
+        )
 
     def _start(self, problem: Problem, chosen: Mapping[str, object]) -> None:
         check_output(None)

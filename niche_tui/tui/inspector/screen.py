@@ -11,11 +11,9 @@ from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.drawing.canvas import Ink
 from niche_tui.tui.feeds import Feed
-from niche_tui.tui.inspector.charts import BloatPanel, SharePanel
-from niche_tui.tui.inspector.detail import DetailPanel
-from niche_tui.tui.inspector.lists import CaseList, NicheList
+from niche_tui.tui.inspector.panels import BloatPanel, CaseList, DetailPanel, NicheList, SharePanel
 from niche_tui.tui.inspector.subject import Subject
-from niche_tui.tui.monitor.facts import run_facts
+from niche_tui.tui.monitor.story import run_facts
 
 
 class InspectorScreen(BaseScreen):
@@ -35,8 +33,11 @@ class InspectorScreen(BaseScreen):
     def __init__(self, feed: Feed, generation: int) -> None:
         super().__init__()
         self.subject = Subject(feed, generation)
-        self.niches, self.cases, self._detail = NicheList(), CaseList(), DetailPanel()
-        self.on_cases = False  # which list was selected last
+        self.niches, self.cases, self._detail = (
+            NicheList(self.subject),
+            CaseList(self.subject),
+            DetailPanel(self.subject),
+        )
         self._ticket = 0
         self.set_class(self.subject.scene.outline.has_rules, "-rules")
 
@@ -46,19 +47,19 @@ class InspectorScreen(BaseScreen):
             with Vertical(id="details"):
                 yield self._detail
                 with Horizontal(id="charts"):
-                    yield SharePanel()
+                    yield SharePanel(self.subject)
                     if self.subject.scene.frame.mean_depth is not None:
-                        yield BloatPanel()
+                        yield BloatPanel(self.subject)
 
     def facts(self) -> list[Fact]:
-        look = self.niche_app.look
+        theme = self.niche_app.chart_theme
         where = Fact(
             [
-                ("inspecting gen ", look.palette.muted),
-                (f"{self.subject.scene.cursor:,}", Ink(look.palette.text, bold=True)),
+                ("inspecting gen ", theme.palette.muted),
+                (f"{self.subject.scene.cursor:,}", Ink(theme.palette.text, bold=True)),
             ]
         )
-        return run_facts(self.subject.scene, [where], {}, look)
+        return run_facts(self.subject.scene, [where], {}, theme)
 
     def hints(self) -> list[Hint]:
         return [
@@ -82,7 +83,7 @@ class InspectorScreen(BaseScreen):
             self.niche_app.engine.send(Stop(ticket=self._ticket))
 
     def _ask(self) -> None:
-        """The monitor below keeps polling the engine, and so delivers the answer."""
+        """The monitor below keeps polling the engine, and so delivers the answers. The first may lack the histories."""
         self._drop_question()
         subject = self.subject
         if subject.scene.outline.outside:
@@ -98,29 +99,30 @@ class InspectorScreen(BaseScreen):
         )
 
     def on_list_panel_moved(self) -> None:
+        self.subject.niche_row, self.subject.case_row = self.niches.selected, self.cases.selected
         self._detail.first = 0
         self.redraw()
 
     def on_descendant_focus(self) -> None:
         if self.focused in (self.niches, self.cases):
-            self.on_cases = self.focused is self.cases
+            self.subject.on_cases = self.focused is self.cases
         self.redraw()
 
     def action_step(self, generations: int) -> None:
-        chosen, generation = self.niches.niche, self.subject.scene.cursor + generations
+        chosen, generation = self.subject.niche, self.subject.scene.cursor + generations
         if 0 <= generation < len(self.subject.feed.timeline):
-            self.subject = Subject(self.subject.feed, generation)
+            self.subject.move_to(generation)
             ids = [niche.id for niche in self.subject.scene.frame.niches]
-            self.niches.selected = ids.index(chosen.id) if chosen and chosen.id in ids else 0
+            self.niches.selected = self.subject.niche_row = ids.index(chosen.id) if chosen and chosen.id in ids else 0
             self._ask()
             self.redraw()
 
     def action_order(self) -> None:
-        self.cases.by_cover = not self.cases.by_cover
+        self.subject.by_cover = not self.subject.by_cover
         self.cases.select(0)
 
     def action_copy(self) -> None:
-        if (about := self.subject.about(self.niches.niche)) and about.member:
+        if (about := self.subject.about(self.subject.niche)) and about.member:
             self.app.copy_to_clipboard(about.member)
             self.niche_app.tell("Copied, if your terminal lets programs use the clipboard.")
         else:

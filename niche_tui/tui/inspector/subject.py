@@ -1,12 +1,12 @@
-"""The generation under inspection, and what is known of it."""
+"""What the inspector's panels share: a generation, what is known of it, and what is selected."""
 
 import numpy as np
 
-from niche_tui.common.arrays import Bools, unpack
+from niche_tui.charts.scene import Scene
+from niche_tui.common.arrays import Bools, Ints, unpack
 from niche_tui.common.records import Niche
 from niche_tui.engine.messages import Inspection, NicheDetails
 from niche_tui.tui.feeds import Feed
-from niche_tui.tui.scene import Scene
 
 
 class Subject:
@@ -14,13 +14,30 @@ class Subject:
 
     def __init__(self, feed: Feed, generation: int) -> None:
         self.feed = feed
-        self.scene = Scene(feed.timeline, generation, (0, max(len(feed.timeline) - 1, 1)))
+        self.niche_row = self.case_row = 0
+        self.on_cases = False  # which list was selected last
+        self.by_cover = False  # the order of the cases
+        self.move_to(generation)
+
+    def move_to(self, generation: int) -> None:
+        self.scene = Scene(self.feed.timeline, generation, (0, max(len(self.feed.timeline) - 1, 1)))
         self.inspection: Inspection | None = None
         self.lack = "Asking the engine…"  # why there is no inspection
 
-    def about(self, niche: Niche | None) -> NicheDetails | None:
-        found = self.inspection.niches if self.inspection and niche else []
-        return next((inspection for inspection in found if niche and inspection.id == niche.id), None)
+    @property
+    def niche(self) -> Niche | None:
+        niches = self.scene.frame.niches
+        return niches[min(self.niche_row, len(niches) - 1)] if niches else None
 
-    def solves(self, inspection: NicheDetails) -> Bools:
-        return unpack(np.frombuffer(inspection.cases, np.uint64), self.feed.problem.case_count())
+    @property
+    def case_order(self) -> Ints:
+        cover = self.inspection.cover if self.inspection else []
+        return np.argsort(cover, kind="stable") if self.by_cover else np.arange(len(cover))
+
+    def about(self, niche: Niche | None) -> NicheDetails | None:
+        if not self.inspection or not niche:
+            return None
+        return next((details for details in self.inspection.niches if details.id == niche.id), None)
+
+    def solves(self, details: NicheDetails) -> Bools:
+        return unpack(np.frombuffer(details.cases, np.uint64), self.feed.problem.case_count())

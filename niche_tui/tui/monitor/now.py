@@ -1,126 +1,184 @@
-"""The niches of one generation, against their equilibrium."""
-
-from itertools import chain
+"""The generation at the cursor: who is there, what they can do, and where sharing would put them."""
 
 import msgspec
 from rich.cells import cell_len
 
-from niche_tui.common.records import Frame, Niche
+from niche_tui.charts.graphs import Role, value_at
+from niche_tui.charts.history import Band
+from niche_tui.charts.session import shared_word, variety
+from niche_tui.charts.theme import symbol
 from niche_tui.common.text import percent, power_of_ten
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import treatment_of
-from niche_tui.tui.drawing.canvas import Canvas, Span, wrapped
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, wrapped
 from niche_tui.tui.time_panel import TimePanel
+
+SKILL_GLYPHS = "·▁▁▂▂▃▃▄▅▇"
+SHORTEST_BAR = 6
+
+
+def group_marks(groups: list[str]) -> list[str]:
+    """A character for each group: the end of its name, where that alone tells them apart, or else its number."""
+    ends = [name.removeprefix(shared_word(groups)) for name in groups]
+    if all(len(end) == cell_len(end) == 1 for end in ends):
+        return ends
+    return list("123456789abcdefg"[: len(groups)])
 
 
 class NowPanel(TimePanel):
     TITLE = "Now"
     GUIDE = (
-        "The generation at the cursor: a bar for each niche's share, and a ┃ where the equilibrium would put it; the "
-        "two figures are the same pair. The equilibrium is a prediction only for fixed species under shared with "
-        "proportionate selection. Anywhere else it is a reference: where sharing alone would take today's niches. "
-        "'Not unique' means that other shares would give the same cover."
+        "The generation at the cursor. Each guild has a strip of its skill in every group of cases, from a dot at "
+        "chance to a full, coloured block for mastery, so a column of dots is a group that nobody can do. The bar is "
+        "its share, and the amber ┃ the equilibrium: the share that sharing would give it. That is a prediction only "
+        "for fixed species under shared with proportionate selection. Anywhere else it is a reference: where sharing "
+        "alone would take today's individuals. 'Not unique' means that other shares would give the same cover."
     )
 
     def legend(self) -> list[list[Span]]:
-        palette = self.niche_app.look.palette
         if not len(self.scene.timeline):
             return []
         frame = self.scene.frame
-        role = ("a prediction" if frame.predicted else "a reference") if frame.unique else "shares not unique"
-        return [[("┃", palette.text), (" equilibrium", palette.muted)], [(role, palette.muted)]]
+        words = "┃ sharing would give" if self.size.width >= 30 else "┃ sharing's aim"
+        role = "a prediction" if frame.predicted else "a reference"
+        return [
+            [(words, self.theme.palette.theory)],
+            *self.remarks(role if frame.unique else "not unique"),
+        ]
 
     def draw_scene(self, canvas: Canvas) -> None:
-        scene, frame, palette = self.scene, self.scene.frame, canvas.palette
-        notes = self._notes(canvas, canvas.height - min(len(frame.niches), 8) - 2)
-        rows = canvas.height - len(notes) - bool(notes)
-        longest = max((cell_len(scene.niche_name(niche)) for niche in frame.niches), default=0)
-        own_line = longest > canvas.width // 2  # a long name stands above its bar
-        pitch = 2 if own_line or rows >= min(19, 2 * len(frame.niches) + 1) else 1
-        pitch = 3 if scene.outline.species and rows >= 3 * len(frame.niches) else pitch
-        places = (rows - own_line + pitch - 1) // pitch
-        everyone = frame.niche_count <= sum(niche.share > 0 for niche in frame.niches) and len(frame.niches) <= places
-        niches = frame.niches if everyone else _most_telling(frame, (rows - 1) // pitch)
-        scale = max((max(niche.share, niche.equilibrium) for niche in frame.niches), default=1) or 1
-        if scene.outline.species:  # a steady order and scale, so that bars can be seen to move
-            niches, scale = sorted(niches, key=scene.niche_name), 1 if len(frame.niches) <= 2 or scale > 0.6 else 0.6
-        elif scene.outline.offers.lasting_niches:  # equals would swap places at every generation
-            niches = sorted(niches, key=lambda niche: (-round(niche.share * 4 / scale), scene.niche_name(niche)))
-        for y, niche in zip(range(0, rows, pitch), niches, strict=False):
-            colour, left = self._draw_name(canvas, y, niche)
-            left = left if own_line else left + longest + 1
-            self._draw_bar(canvas, left, y + own_line, niche, scale, colour)
-            if pitch == 3:
-                expected = (
-                    "" if niche.expected is None or canvas.width < 38 else f" · {percent(niche.expected)} expected"
-                )
-                members = round(niche.share * frame.population)
-                canvas.write(left, y + own_line + 1, f"{members:,} of {frame.population:,}{expected}", palette.muted)
-        if not everyone:
-            y, others = len(niches) * pitch, frame.niche_count - sum(niche.share > 0 for niche in niches)
-            canvas.write(0, y, f"{others:,} others", palette.muted)
-            _draw_figures(canvas, y, *(_rest(niches, figure) for figure in ("share", "equilibrium")))
+        scene, frame = self.scene, self.scene.frame
+        top = 1 if frame.guilds else 0
+        notes = self._notes(
+            canvas,
+            canvas.height
+            - top
+            - min(len(scene.bands), 8 if scene.outline.species else 12)
+            - (0 if scene.outline.species else 1),
+        )
+        rows = canvas.height - top - len(notes)
+        bands = self._chosen(rows)
+        # The widths come from the whole stream, so that the columns keep still as rows come and go.
+        longest = max((cell_len(self._caption(band)) for band in [*bands, *(b for b, _ in scene.stream)]), default=0)
+        figures = 12 if scene.outline.offers.lasting_niches and canvas.width >= 28 else 6
+        groups = len(scene.outline.groups) if frame.guilds else 0
+        room = canvas.width - 2 - figures
+        pitch = 2 if room - 2 * groups - 1 >= SHORTEST_BAR + min(longest, 16) else 1
+        strip = groups * pitch + 1 if groups else 0
+        bar = SHORTEST_BAR if not scene.outline.has_rules or room > longest + SHORTEST_BAR else 0
+        name = min(max(longest, 6) + 1, max(0, room - strip - bar))
+        if groups and name < min(longest + 1, 18):
+            name = 0
+        scale = max([0.01, *(max(band.share, band.equilibrium) for band in bands)]) if scene.outline.has_rules else 1
+        step = 2 if rows >= 2 * max(len(bands), 1 if scene.outline.species else 13) else 1
+        if groups:
+            self._draw_headings(canvas, 2 + name, pitch)
+        for y, band in zip(range(top, top + rows, step), bands, strict=False):
+            hue = scene.hue(band.id)
+            colour = canvas.palette.muted if hue == Role.OTHERS else canvas.theme.colour_of(hue)
+            canvas.write(0, y, self._key(band), colour)
+            width = name - 1 if band.id else name + strip - 1
+            canvas.write(2, y, self._caption(band), canvas.palette.text if band.id else canvas.palette.muted, width)
+            _draw_skills(canvas, 2 + name, y, band.skills, pitch, colour)
+            _draw_bar(canvas, 2 + name + strip, y, room - name - strip, band, scale, colour)
+            self._draw_figures(canvas, y, band, figures)
         for y, note in enumerate(notes, canvas.height - len(notes)):
-            canvas.write(0, y, *note)
+            canvas.write(0, y, note, canvas.palette.muted)
 
-    def _draw_name(self, canvas: Canvas, y: int, niche: Niche) -> tuple[str, int]:
-        """Returns the niche's colour, and the column where its name starts. Only what has a line has a symbol."""
-        scene, look = self.scene, canvas.look
-        style, x = scene.niche_styles(look).get(niche.id, 0), 0
-        if not scene.outline.offers.lasting_niches:
-            canvas.write(0, y, scene.niche_name(niche), look.palette.text)
-            return look.rank(style), 0
-        colour = look.series(style) if niche in scene.followed else look.palette.muted
-        if scene.outline.has_rules or not look.colour:
-            x = canvas.write(0, y, f"{look.symbol(style) if niche in scene.followed else ' '} ", colour)
-        canvas.write(x, y, scene.niche_name(niche), colour)
-        return colour, x
+    def _chosen(self, rows: int) -> list[Band]:
+        """The largest that fit, in the stream's order, and last the rest together, as a band with no id."""
+        scene = self.scene
+        bands = scene.bands
+        if len(bands) > rows or _rest(bands).share > 0:
+            weighted = 1 if scene.outline.offers.lasting_niches else 0
+            bands = sorted(
+                bands,
+                key=lambda band: (scene.hue(band.id) != Role.SOLUTION, -max(band.share, weighted * band.equilibrium)),
+            )
+            bands = bands[: max(rows - 1, 1)]
+            return [*sorted(bands, key=scene.history.place), _rest(bands)]
+        return sorted(bands, key=scene.history.place)
 
-    def _draw_bar(self, canvas: Canvas, left: int, y: int, niche: Niche, scale: float, colour: str) -> None:
-        palette, width = canvas.palette, max(1, canvas.width - left - 12)
-        halves = max(round(niche.share / scale * width * 2), niche.share > 0)
-        canvas.write(left, y, ("─" if canvas.look.colour else "·") * width, canvas.look.fade(palette.faint, 0.4))
-        canvas.write(left, y, "■" * (halves // 2) + "▪" * (halves % 2), colour)
-        if niche.equilibrium:
-            canvas.write(left + min(int(niche.equilibrium / scale * width), width - 1), y, "┃", palette.text)
-        _draw_figures(canvas, y, niche.share, niche.equilibrium)
-        if not niche.share:
-            canvas.write_right(canvas.width - 6, y, "✕ lost", palette.bad)
+    def _caption(self, band: Band) -> str:
+        """In a narrow panel, the heading stands for the word that all groups share."""
+        word = shared_word(self.scene.outline.groups)
+        if not band.skills or not word or self.size.width >= 70:
+            return band.name
+        ends = band.name.removeprefix(word).split()
+        if len(ends) > 1 and all(len(end) == 1 for end in ends):
+            return "".join(ends) if len(ends) > 5 else " ".join(ends)
+        return band.name.replace(word, "", 1)
 
-    def _notes(self, canvas: Canvas, room: int) -> list[Span]:
+    def _key(self, band: Band) -> str:
+        hue, outline = self.scene.hue(band.id), self.scene.outline
+        if hue == Role.OTHERS:
+            return "·"
+        if outline.offers.lasting_niches and (self.theme.colour or len(outline.species) in (1, 2, 3)):
+            return symbol(hue)
+        return "■" if self.theme.colour else self.theme.fill(hue)
+
+    def _draw_headings(self, canvas: Canvas, left: int, pitch: int) -> None:
+        groups, muted = self.scene.outline.groups, canvas.palette.muted
+        if left > 2:
+            canvas.write(2, 0, "has mastered" if left > 14 else "mastered", muted)
+        canvas.write(left, 0, "".join(mark.ljust(pitch) for mark in group_marks(groups)), muted)
+        word = shared_word(groups).strip() or "group"
+        free = canvas.width - left - len(groups) * pitch - 7
+        if free >= len(word) + 2:
+            canvas.write(left + len(groups) * pitch + 1, 0, f"◂ {word}", muted)
+        canvas.write_right(canvas.width, 0, "share", muted)
+
+    def _draw_figures(self, canvas: Canvas, y: int, band: Band, width: int) -> None:
+        palette, end = canvas.palette, canvas.width - width + 6
+        if band.share or not self.scene.outline.species:
+            canvas.write_right(end, y, percent(band.share), Ink(palette.text, bold=True))
+        else:
+            canvas.write_right(end, y, "lost", Ink(palette.bad, bold=True))
+        if width > 6:
+            canvas.write_right(canvas.width, y, percent(band.equilibrium), palette.theory)
+
+    def _notes(self, canvas: Canvas, room: int) -> list[str]:
         """Whole notes only, as many as fit."""
-        scene, frame, palette = self.scene, self.scene.frame, canvas.palette
-        notes: list[Span] = []
+        scene, frame = self.scene, self.scene.frame
+        notes = []
+        if frame.guilds and (ribbon := variety(scene)):
+            level, largest = value_at(ribbon, scene.cursor), max((niche.share for niche in frame.niches), default=0)
+            notes.append(
+                f"Variety is {level:.0%} of what it was at the start. The commonest behaviour holds {percent(largest)}."
+            )
         if model := frame.two_niches:
             time = f"{'' if model.exact else 'roughly '}{power_of_ten(model.log10_extinction_time)}"
-            notes.append((f"A niche is expected to be lost after {time} generations.", palette.text))
-            spread = "They only drift." if model.sd is None else f"Two sd: ±{percent(2 * model.sd)}."
-            notes.append((spread, palette.text))
+            notes.append(f"A niche is expected to be lost after {time} generations.")
+            notes.append("They only drift." if model.sd is None else f"95% of runs: ±{percent(2 * model.sd)}.")
         if not scene.outline.outside and frame.treatment in TREATMENTS:
             settings = msgspec.convert(scene.timeline.settings_at(scene.cursor), type(scene.timeline.settings))
-            if note := treatment_of(settings, frame.treatment).note():
-                notes.append((note, palette.text))
-        if canvas.height > 16:
-            notes.append((scene.outline.description, palette.muted))
-        lines: list[Span] = []
-        for text, ink in notes:
-            if len(more := wrapped(text, canvas.width, 6)) <= room - len(lines):
-                lines += [(line, ink) for line in more]
+            notes.append(treatment_of(settings, frame.treatment).note())
+        lines: list[str] = []
+        for note in notes:
+            if len(more := wrapped(note, canvas.width, 6)) <= room - len(lines):
+                lines += more
         return lines
 
 
-def _most_telling(frame: Frame, count: int) -> list[Niche]:
-    """Two of the largest for each of the most favoured, in the frame's order."""
-    large, favoured = frame.niches, sorted((n for n in frame.niches if n.equilibrium), key=lambda n: -n.equilibrium)
-    turns = chain.from_iterable(large[2 * i : 2 * i + 2] + favoured[i : i + 1] for i in range(len(large)))
-    chosen = list(dict.fromkeys(niche.id for niche in turns))[: max(count, 0)]
-    return [niche for niche in frame.niches if niche.id in chosen]
+def _rest(bands: list[Band]) -> Band:
+    share, equilibrium = 1 - sum(band.share for band in bands), 1 - sum(band.equilibrium for band in bands)
+    return Band("", "others", max(0.0, round(share, 4)), max(0.0, round(equilibrium, 3)))
 
 
-def _rest(niches: list[Niche], figure: str) -> float:
-    return max(0.0, round(1 - sum(float(getattr(niche, figure)) for niche in niches), 6))
+def _draw_skills(canvas: Canvas, left: int, y: int, skills: str, pitch: int, colour: str) -> None:
+    for place, digit in enumerate(skills):
+        level = int(digit) if digit in "0123456789" else 0
+        shade = colour if level == 9 else canvas.theme.brightness(0.2)
+        canvas.write(left + place * pitch, y, SKILL_GLYPHS[level], shade)
 
 
-def _draw_figures(canvas: Canvas, y: int, share: float, equilibrium: float) -> None:
-    canvas.write_right(canvas.width - 6, y, percent(share), canvas.palette.text)
-    canvas.write_right(canvas.width, y, percent(equilibrium), canvas.palette.muted)
+def _draw_bar(canvas: Canvas, left: int, y: int, width: int, band: Band, scale: float, colour: str) -> None:
+    if width < 3:
+        return
+    halves = min(round(band.share / scale * width * 2), 2 * width)
+    if band.share:
+        halves = max(halves, 1)
+    canvas.write(left, y, ("─" if canvas.theme.colour else "·") * width, canvas.theme.fade(canvas.palette.faint, 0.5))
+    canvas.write(left, y, "■" * (halves // 2) + "▪" * (halves % 2), colour)
+    if band.equilibrium >= 0.005:
+        canvas.write(left + min(int(band.equilibrium / scale * width), width - 1), y, "┃", canvas.palette.theory)

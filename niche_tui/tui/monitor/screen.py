@@ -1,14 +1,16 @@
 """The monitor's layout, and the keys that steer, branch and restart its run."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 import msgspec
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 
-from niche_tui.common.errors import Failure
-from niche_tui.common.records import Values
+from niche_tui.common.errors import Failure, InputError
+from niche_tui.common.records import MAX_NICHES, Values
 from niche_tui.common.text import plain
 from niche_tui.engine.messages import Order, Start, Step, Warm
 from niche_tui.engine.resuming import order_from_key
@@ -18,14 +20,18 @@ from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.drawing.canvas import Ink
 from niche_tui.tui.engine_link import LiveFeed
 from niche_tui.tui.feeds import Feed
-from niche_tui.tui.monitor.cover import CoverPanel
-from niche_tui.tui.monitor.error import ErrorPanel
-from niche_tui.tui.monitor.facts import run_facts
-from niche_tui.tui.monitor.niches import NichesPanel
+from niche_tui.tui.monitor.charts import CoverPanel, ErrorPanel, NichesPanel, VariancePanel
 from niche_tui.tui.monitor.now import NowPanel
-from niche_tui.tui.monitor.variance import VariancePanel
+from niche_tui.tui.monitor.pay import PayPanel
+from niche_tui.tui.monitor.story import Story, run_facts
 from niche_tui.tui.playhead import Playhead
 from niche_tui.tui.timed import TimedScreen
+from niche_tui.tui.treatment_keys import treatment_keys
+
+STEPS = {
+    "fitness_ratio": (0.1, 0.2, 1 / 3, 0.5, 2 / 3, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 10),
+    "overlap": (0, 0.1, 0.2, 0.25, 1 / 3, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
+}
 
 
 class MonitorScreen(TimedScreen):
@@ -35,12 +41,12 @@ class MonitorScreen(TimedScreen):
         "reward among all who get it right, so a rare skill pays well and several niches can live side by side. "
         "Switch the treatment with the number keys and watch what happens."
     )
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012 - Textual declares it per instance
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            Binding(str(n), f"switch('{name}')", f"Switch to {name}. {TREATMENTS[name].SUMMARY}")
-            for n, name in enumerate(TREATMENTS, 1)
-        ),
+        Binding("a", "take_advice", "Make the change of setting that the narrator offers"),
+        Binding("right_square_bracket", "nudge('fitness_ratio', 1)", "Raise the fitness ratio", key_display="]"),
+        Binding("left_square_bracket", "nudge('fitness_ratio', -1)", "Lower the fitness ratio", key_display="["),
+        Binding("full_stop", "nudge('overlap', 1)", "Raise the overlap", key_display="."),
+        Binding("comma", "nudge('overlap', -1)", "Lower the overlap", key_display=","),
         Binding("s", "settings", "Change settings from the next generation on"),
         Binding("b", "branch", "Branch: continue from the cursor under another treatment", priority=True),
         Binding("v", "race", "Race every treatment from the cursor"),
@@ -58,15 +64,37 @@ class MonitorScreen(TimedScreen):
         self._parents: list[Playhead] = []  # where each branch was made, to go back to
         self._pending: Values = {}
         self._reported: Failure | None = None
-        self.set_class(feed.timeline.header.outline.has_rules, "-rules")
+        self._outline = feed.timeline.header.outline
+        self._keys = treatment_keys(self._outline)
+        for name, key in self._keys.items():
+            if key:
+                self.bind_key(key, f"switch({name!r})", f"Switch to {name}. {TREATMENTS[name].SUMMARY}")
 
     @property
     def feed(self) -> Feed:
         return self.playhead.feeds[0]
 
     def panels(self) -> ComposeResult:
-        yield Horizontal(NichesPanel(), NowPanel(), classes="row")
-        yield Horizontal(VariancePanel(), CoverPanel(), ErrorPanel(), classes="row", id="lower")
+        """Two columns. The panels that follow the first in each are sized in `on_resize`."""
+        left: list[Widget]
+        right: list[Widget]
+        if self._shows_pay:
+            self.add_class("-species")
+            left, right = [PayPanel(id="below")], [VariancePanel(), ErrorPanel(), CoverPanel()]
+        elif self._outline.has_rules:
+            self.add_class("-rules")
+            left, right = [Horizontal(VariancePanel(), CoverPanel(), id="below")], [ErrorPanel()]
+        else:
+            left, right = [Horizontal(VariancePanel(), ErrorPanel(), id="below")], [CoverPanel()]
+        yield Story()
+        with Horizontal(classes="row"):
+            yield Vertical(NichesPanel(), *left, id="left")
+            yield Vertical(NowPanel(), *right, id="right")
+
+    @property
+    def _shows_pay(self) -> bool:
+        """It needs every species' share."""
+        return 0 < len(self._outline.species) <= MAX_NICHES
 
     def foot(self) -> ComposeResult:
         yield scrubber.Scrubber()
@@ -80,8 +108,6 @@ class MonitorScreen(TimedScreen):
         )
 
     def on_mount(self) -> None:
-        if reading := self.feed.timeline.header.outline.reading:  # it must never pass unseen
-            self.niche_app.tell(reading, seconds=6)
         if not isinstance(self.feed, LiveFeed) and not self.feed.timeline.header.outline.outside:
             self.set_timer(0.5, lambda: self.niche_app.engine.send(Warm(self.feed.timeline.header)))
 
@@ -90,10 +116,22 @@ class MonitorScreen(TimedScreen):
             self.niche_app.watched = self.feed
 
     def on_resize(self) -> None:
-        """The lower row takes about half, but a height that the lanes of cover divide."""
-        lanes, half = max(1, len(self.feed.timeline.header.outline.groups)), (self.size.height - 4) / 2
-        fitted = lanes * round((half - 2) / lanes) + 2
-        self.query_one("#lower").styles.height = fitted if abs(fitted - half) <= half / 4 else "1fr"
+        outline, cover = self._outline, self.query_one(CoverPanel)
+        rows, lanes = self.size.height - (6 if self.size.height < 30 else 7), max(1, len(outline.groups))
+        below = rows * 2 // 5
+        if self._shows_pay:
+            below = min(max(outline.cases, len(outline.species)) + 3, rows * 5 // 9)
+            now = len(outline.species) + (5 if len(outline.species) == 2 else 2)
+            self.query_one(NowPanel).styles.height = min(now, rows // 2)
+            cover.styles.height = lanes + 2
+            cover.display = rows - now - lanes - 2 >= 12  # the users of each resource are in the pay table too
+        elif outline.has_rules:
+            below = min(max(below, lanes + 2), rows * 5 // 9)
+            self.query_one(NowPanel).styles.height = min(max(rows * 2 // 5, 6), MAX_NICHES + 3)
+        else:
+            lane = max(1, min((rows - MAX_NICHES - 4) // lanes, 4))
+            cover.styles.height = min(lanes * lane + 2, rows * 3 // 5)
+        self.query_one("#below").styles.height = below
 
     def on_unmount(self) -> None:
         self._release(self.feed, self._coming, *self.playhead.companions)
@@ -104,26 +142,28 @@ class MonitorScreen(TimedScreen):
                 feed.stop()
 
     def facts(self) -> list[Fact]:
-        look, position = self.niche_app.look, self.position()
+        theme, position = self.niche_app.chart_theme, self.position()
         if self.feed.failure:
-            position[1] = Fact([("■ failed: " + str(self.feed.failure), Ink(look.palette.bad, bold=True))])
+            position[1] = Fact([("■ failed: " + str(self.feed.failure), Ink(theme.palette.bad, bold=True))])
             return position
         if self._coming:
-            position[1] = Fact([("rebuilding…", look.palette.series[1])])
-        return run_facts(self.scenes[0], position, self._pending, look)
+            position[1] = Fact([("rebuilding…", theme.palette.text)])
+        return run_facts(self.scenes[0], position, self._pending, theme)
 
     def hints(self) -> list[Hint]:
-        timeline, look = self.feed.timeline, self.niche_app.look
+        timeline = self.feed.timeline
         current = self._pending.get("treatment", timeline.tally.last and timeline.tally.last.treatment)
-        switches = [
-            Hint(str(number), name, f"switch('{name}')", look.treatment(name) if name == current else None)
-            for number, name in enumerate(TREATMENTS, 1)
-        ]
+        if not self.feed.steerable:
+            current = self.scenes[0].frame.treatment if len(timeline) else None
+        switches = [Hint(key, name, f"switch({name!r})", name == current) for name, key in self._keys.items() if key]
+        *playing, step, speed = super().hints()
         return [
             *switches,
-            *super().hints(),
+            *playing,
             Hint("b", "branch", "branch"),
             Hint("v", "race", "race"),
+            step,
+            speed,
             Hint("i", "inspect", "inspect"),
             Hint("e", "extend", "extend"),
             Hint("f", "fill", "fill"),
@@ -138,7 +178,9 @@ class MonitorScreen(TimedScreen):
         timeline = self.feed.timeline
         ours = not timeline.header.outline.outside and len(timeline) > 0
         allowed = {
-            "switch": self.feed.steerable,
+            "switch": self.feed.steerable or (ours and not self.feed.live),
+            "take_advice": self.feed.steerable and ours and bool(self._advised()),
+            "nudge": self.feed.steerable and ours and STEPS.keys() <= set(self._outline.tunable),
             "settings": self.feed.steerable and ours,
             "branch": ours,
             "race": ours,
@@ -174,28 +216,56 @@ class MonitorScreen(TimedScreen):
         self.feed.steer(changes)
         self.redraw()
 
+    def _advised(self) -> Values:
+        scene = self.scenes[0]
+        return (scene.note.setting or {}) if len(scene.timeline) else {}
+
     def action_switch(self, treatment: str) -> None:
-        self._steer({"treatment": treatment})
+        """A run that has ended branches from the cursor instead."""
+        if self.feed.steerable:
+            self._steer({"treatment": treatment})
+        else:
+            self._open(order_from_key(self.feed.timeline, self.playhead.cursor, treatment))
+
+    def _change_settings(self, typed: Mapping[str, object]) -> None:
+        """Raises InputError if the problem does not allow them."""
+        from niche_tui.problems.settings import settle
+
+        settings = settle(self.feed.problem, {**self._settings(), **self._pending, **typed})
+        if typed and self.feed.steerable:
+            self._steer({key: getattr(settings, key) for key in typed})
+            self.niche_app.engine.send(Step())  # so that the overlay moves now, even in a pause
+
+    def action_take_advice(self) -> None:
+        self._try_settings(self._advised())
+
+    def action_nudge(self, key: str, direction: int) -> None:
+        value = float((self._settings() | self._pending)[key] or 0)
+        beyond = [step for step in STEPS[key][::direction] if (step - value) * direction > 1e-6]
+        if beyond:
+            self._try_settings({key: beyond[0]})
+
+    def _try_settings(self, changes: Values) -> None:
+        try:
+            self._change_settings(changes)
+        except InputError as error:
+            self.niche_app.tell(str(error), seconds=5)
 
     def action_settings(self) -> None:
-        from niche_tui.problems.settings import settle
         from niche_tui.tui.dialogs.form import Form
 
-        def accept(typed: dict[str, str]) -> None:
-            settings = settle(self.feed.problem, self._settings() | self._pending | typed)
-            if typed and self.feed.steerable:
-                self._steer({key: getattr(settings, key) for key in typed})
-                self.niche_app.engine.send(Step())  # so that the overlay moves now, even in a pause
-
-        values = {key: (self._settings() | self._pending).get(key) for key in self.feed.timeline.header.outline.tunable}
-        self.app.push_screen(Form("Change settings", "The change is recorded, like a switch.", values, accept))
+        values = {key: (self._settings() | self._pending).get(key) for key in self._outline.tunable}
+        note = "The change is recorded, like a switch."
+        self.app.push_screen(Form("Change settings", note, self._outline.offers, values, self._change_settings))
 
     def action_branch(self) -> None:
         from niche_tui.tui.dialogs.branch import BranchDialog
 
         timeline, at = self.feed.timeline, self.playhead.cursor
         self.app.push_screen(
-            BranchDialog(at, timeline[at].treatment, lambda name: self._open(order_from_key(timeline, at, name)))
+            BranchDialog(
+                at, timeline[at].treatment, self._keys, lambda name: self._open(order_from_key(timeline, at, name))
+            )
         )
 
     def action_extend(self) -> None:
@@ -211,8 +281,9 @@ class MonitorScreen(TimedScreen):
         from niche_tui.tui.race import RaceScreen
 
         timeline, at, engine = self.feed.timeline, self.playhead.cursor, self.niche_app.engine
-        feeds: list[Feed] = [engine.open(order_from_key(timeline, at, name), timeline) for name in TREATMENTS]
-        self.app.push_screen(RaceScreen(feeds, self.playhead.speed))
+        entrants = {name: key for name, key in self._keys.items() if key}
+        feeds: list[Feed] = [engine.open(order_from_key(timeline, at, name), timeline) for name in entrants]
+        self.app.push_screen(RaceScreen(feeds, self.playhead.speed, entrants))
 
     def action_inspect(self) -> None:
         from niche_tui.tui.inspector.screen import InspectorScreen

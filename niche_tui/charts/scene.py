@@ -1,23 +1,14 @@
-"""One run as the panels need it for one redraw."""
+"""One run as its charts need it: a span of generations, and a cursor among them."""
 
 from functools import cached_property
-from typing import NamedTuple
 
-from niche_tui.charts.look import Look
+from niche_tui.charts.graphs import Hue, Role
+from niche_tui.charts.history import Band, History, Samples, bands_of
 from niche_tui.common.arrays import Floats
-from niche_tui.common.records import MAX_NICHES, Event, Frame, Niche
+from niche_tui.common.records import Event, Frame
+from niche_tui.sessions.narrator import Note
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.treatments import TREATMENTS
-from niche_tui.tui.samples import History, Samples
-
-MOST_LINES = 8
-MILESTONE_GLYPHS = {"fitted": "◇", "solved": "◆", "extinct": "✕"}
-
-
-class Mark(NamedTuple):
-    generation: int
-    text: str
-    colour: str
 
 
 class Scene:
@@ -33,8 +24,12 @@ class Scene:
         return self.timeline[self.cursor]
 
     @cached_property
+    def note(self) -> Note:
+        return self.timeline.tally.narrator.at(self.frame)
+
+    @cached_property
     def samples(self) -> Samples:
-        return self.history.sample(self.timeline, *self.view)
+        return self.history.sample(self.timeline, *self.view, self.cursor)
 
     @property
     def x(self) -> Floats:
@@ -52,33 +47,33 @@ class Scene:
         return self.history.follow(self.samples, niche, figure)
 
     @cached_property
-    def followed(self) -> list[Niche]:
-        """The niches that get a line: every species if they are few, or else those that lead anywhere in view.
+    def bands(self) -> list[Band]:
+        """Those at the cursor."""
+        return bands_of(self.frame, self.outline)
 
-        Those that the present frame does not list are given with shares of 0.
-        """
-        if 0 < len(self.outline.species) <= MAX_NICHES:
-            return self.frame.niches
-        listed = {niche.id: niche for niche in self.frame.niches}
-        return [
-            listed.get(n.id, Niche(n.id, 0, 0, label=n.label)) for n in self.history.leading(self.samples, MOST_LINES)
-        ]
+    @cached_property
+    def stream(self) -> list[tuple[Band, Floats]]:
+        return self.history.stream(self.samples)
 
-    def marks(self, look: Look) -> list[Mark]:
+    def hue(self, band: str) -> Hue:
+        """The colour that a band has in the stream."""
+        if any(shown.id == band for shown, _ in self.stream):
+            return self.history.hues[band]
+        return Role.OTHERS
+
+    @cached_property
+    def marks(self) -> list[tuple[int, str]]:
         """Each change of treatment or settings."""
-        return [
-            Mark(event.generation, describe(event), look.treatment(event.treatment or ""))
-            for event in self.timeline.events
+        return [(event.generation, describe(event)) for event in self.timeline.events if event.generation]
+
+    def treatments(self) -> str:
+        """Those in force over the view, in words."""
+        low, high = self.view
+        names = [self.timeline[low].treatment]
+        names += [
+            event.treatment for event in self.timeline.events if event.treatment and low < event.generation < high
         ]
-
-    def niche_name(self, niche: Niche) -> str:
-        return niche.label or (niche.id if self.outline.species else niche.id[:4])
-
-    def niche_styles(self, look: Look) -> dict[str, int]:
-        """Each followed niche's series number. Programs' niches are too fleeting for their own, and go by rank."""
-        if not self.outline.offers.lasting_niches:
-            return {niche.id: rank for rank, niche in enumerate(self.frame.niches)}
-        return self.history.styles([niche.id for niche in self.followed], len(look.palette.series))
+        return ", then ".join(names) if len(names) <= 2 else f"{names[0]}, then others"
 
 
 def describe(event: Event) -> str:

@@ -1,0 +1,215 @@
+"""The inspector's lists of niches and cases, the selected one in words, and its charts."""
+
+import re
+from typing import ClassVar
+
+import numpy as np
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+
+from niche_tui.charts.graphs import Graph, Role, Series
+from niche_tui.common.records import Niche
+from niche_tui.common.text import counted, percent
+from niche_tui.engine.messages import Inspection
+from niche_tui.tui.drawing.canvas import Canvas, Span, wrapped
+from niche_tui.tui.drawing.graph import draw_lines, readout
+from niche_tui.tui.inspector.subject import Subject
+from niche_tui.tui.list_panel import ListPanel
+from niche_tui.tui.panel import Panel
+from niche_tui.tui.program_layout import highlighted, is_program, laid_out
+
+LABEL_WIDTH = 16
+
+
+class InspectorPanel(Panel):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__()
+        self.subject = subject
+
+
+class NicheList(InspectorPanel, ListPanel):
+    TITLE = "Niches"
+    GUIDE = "The largest niches, observed or at equilibrium, with both shares."
+
+    def legend(self) -> list[list[Span]]:
+        return [[("now  ", self.theme.palette.text), ("sharing's aim", self.theme.palette.theory)]]
+
+    def count(self) -> int:
+        return len(self.subject.scene.frame.niches)
+
+    def draw_row(self, row: Canvas, index: int) -> None:
+        niche = self.subject.scene.frame.niches[index]
+        row.write(0, 0, niche.label or niche.id, row.palette.text, row.width - 13)
+        row.write_right(row.width - 6, 0, percent(niche.share), row.palette.text)
+        row.write_right(row.width, 0, percent(niche.equilibrium), row.palette.theory)
+
+
+class CaseList(InspectorPanel, ListPanel):
+    TITLE = "Cases"
+    GUIDE = "Every case with its cover, marked ✓ if the selected niche gets it right and ✕ if not."
+
+    def legend(self) -> list[list[Span]]:
+        return [[("least cover first" if self.subject.by_cover else "cover", self.theme.palette.muted)]]
+
+    def count(self) -> int:
+        return len(self.subject.inspection.cover) if self.subject.inspection else 0
+
+    def when_empty(self) -> str:
+        return self.subject.lack
+
+    def draw(self, canvas: Canvas) -> None:
+        niche = self.subject.about(self.subject.niche)
+        self._order, self._solved = self.subject.case_order, self.subject.solves(niche) if niche else None
+        super().draw(canvas)
+
+    def draw_row(self, row: Canvas, index: int) -> None:
+        subject, palette, case = self.subject, row.palette, int(self._order[index])
+        if self._solved is not None:
+            row.write(0, 0, *(("✓", palette.text) if self._solved[case] else ("✕", palette.bad)))
+        inputs = subject.feed.problem.case(case).inputs
+        if len(inputs) > row.width - 9:  # the values alone, and bits run together
+            inputs = re.sub(r"[^\s=]+=", "", inputs)
+            inputs = inputs.replace(" ", "") if re.fullmatch(r"[01]( [01])*", inputs) else inputs
+        row.write(2, 0, inputs, palette.text, row.width - 9)
+        row.write_right(
+            row.width, 0, percent(subject.inspection.cover[case]) if subject.inspection else "", palette.muted
+        )
+
+
+class DetailPanel(InspectorPanel):
+    TITLE = "Detail"
+    GUIDE = (
+        "Raw fitness is the weight of the cases that a niche gets right. Shared fitness splits that weight among "
+        "all who get it right. Both are on the full list of cases, and are also given against the population's mean: "
+        "above 1, the niche would grow under that treatment. Select this panel to scroll a long program."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "roll(-1)"),
+        Binding("down,j", "roll(1)"),
+        Binding("pageup", "roll(-10)"),
+        Binding("pagedown", "roll(10)"),
+    ]
+
+    first = 0
+    _hidden = 0
+
+    def legend(self) -> list[list[Span]]:
+        return self.remarks(f"{counted(self._hidden, 'more line')} below" if self._hidden > 0 else "")
+
+    def draw(self, canvas: Canvas) -> None:
+        subject, niche, palette = self.subject, self.subject.niche, canvas.palette
+        facts, program = {}, None
+        if subject.on_cases and subject.inspection:
+            facts = self._case_facts(subject.inspection)
+        elif niche:
+            facts, about = self._niche_facts(niche), subject.about(niche)
+            program = about.member if about else None
+        lines: list[list[Span]] = [
+            [(f"{'' if row else label:<{LABEL_WIDTH}}", palette.muted), (line, palette.text)]
+            for label, text in facts.items()
+            for row, line in enumerate(wrapped(text, canvas.width - LABEL_WIDTH, 200))
+        ]
+        if program and not subject.scene.outline.species:
+            for text in laid_out(program, canvas.width):
+                lines.append(highlighted(text, palette) if is_program(program) else [(text, palette.text)])
+        self.first = max(0, min(self.first, len(lines) - canvas.height))
+        self._hidden = len(lines) - self.first - canvas.height
+        for y, line in enumerate(lines[self.first : self.first + canvas.height]):
+            canvas.write_spans(0, y, line)
+
+    def _niche_facts(self, niche: Niche) -> dict[str, str]:
+        subject = self.subject
+        size = round(niche.share * subject.scene.frame.population)
+        facts = {"niche": f"{niche.label or niche.id}, {counted(size, 'member')}"}
+        if not (about := subject.about(niche)) or not subject.inspection:
+            return facts | {"": subject.lack}
+        solved, lanes = subject.solves(about), subject.feed.problem.lanes()
+        facts["raw fitness"] = _against(about.raw_fitness, subject.inspection.mean_raw_fitness)
+        facts["shared fitness"] = _against(about.shared_fitness, subject.inspection.mean_shared_fitness)
+        facts["solves"] = f"{solved.sum():,} of {counted(len(solved), 'case')}"
+        wrong = {name: int((~solved[cases]).sum()) for name, cases in lanes.items()}
+        if missed := [
+            f"{count:,} of {name}" if len(lanes[name]) > 1 else name for name, count in wrong.items() if count
+        ]:
+            facts["misses"] = ", ".join(missed)
+        if about.member and not subject.scene.outline.species:
+            size_text = counted(about.size or 0, subject.scene.outline.size_unit)
+            if subject.scene.frame.mean_depth is not None:  # the printed program has fewer symbols than that
+                size_text += " in its derivation tree"
+            facts["smallest member"] = f"{size_text}; y copies" if about.size else "y copies"
+        return facts
+
+    def _case_facts(self, inspection: Inspection) -> dict[str, str]:
+        subject = self.subject
+        index = int(subject.case_order[min(subject.case_row, len(inspection.cover) - 1)])
+        case, scene = subject.feed.problem.case(index), subject.scene
+        solvers = [n for n in scene.frame.niches if (about := subject.about(n)) and subject.solves(about)[index]]
+        species = bool(scene.outline.species)
+        return {
+            "case": f"{index + 1:,} of {len(inspection.cover):,}",
+            **({"resource": case.inputs} if species else {"inputs": case.inputs, "expected answer": case.answer}),
+            "cover": f"{percent(inspection.cover[index])}, "
+            f"and {percent(inspection.equilibrium_cover[index])} at equilibrium",
+            "group": ", ".join(name for name, members in subject.feed.problem.lanes().items() if index in members),
+            "solved by": ", ".join(niche.label or niche.id for niche in solvers) or "none of the listed niches",
+        }
+
+    def action_roll(self, lines: int) -> None:
+        self.first += lines
+        self.refresh()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_roll(-2)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_roll(2)
+
+
+def _against(fitness: float | None, mean: float) -> str:
+    if fitness is None:
+        return "none: it has no members"
+    return f"{fitness:.4g}" + (f" ({fitness / mean:.2f} × the mean)" if mean else "")
+
+
+class OverTime(InspectorPanel):
+    def draw_series(self, canvas: Canvas, series: Series, top: int, height: int, *, shares: bool = False) -> None:
+        scene = self.subject.scene
+        graph = Graph("", "", "", [series], "percent" if shares else "number", span=scene.view)
+        canvas.write_spans(0, top, readout(canvas.theme, graph, scene.cursor, canvas.width))
+        chart = draw_lines(canvas, graph, area=Region(0, top + 1, canvas.width, height - 1))
+        chart.rule(scene.cursor, "│", canvas.palette.text)
+        for generation, _ in scene.marks:
+            chart.rule(generation, "┊", canvas.palette.muted)
+
+
+class SharePanel(OverTime):
+    TITLE = "Share over time"
+    GUIDE = (
+        "The selected niche's share of the population. Up to the cursor the engine rebuilds it in full, which may "
+        "take a moment. Until then, after the cursor, and for runs recorded by other programs, there are gaps wherever "
+        "the niche was too small to be listed."
+    )
+
+    def draw(self, canvas: Canvas) -> None:
+        scene, niche = self.subject.scene, self.subject.niche
+        if not niche:
+            return
+        x, shares = scene.x, scene.follow(niche.id)
+        if (details := self.subject.about(niche)) and details.history:
+            later = x > scene.cursor
+            x, shares = np.append(np.arange(scene.cursor + 1), x[later]), np.append(details.history, shares[later])
+        hue = scene.history.hues.get(niche.id, Role.OBSERVED)
+        self.draw_series(canvas, Series("share", x, shares, hue), 0, canvas.height, shares=True)
+
+
+class BloatPanel(OverTime):
+    TITLE = "Mean program"
+    GUIDE = (
+        "The mean size, in nodes of the derivation tree, and the mean depth. Growth that buys no accuracy is called "
+        "bloat; McKay asked whether sharing changes it, and found the depths nearly the same."
+    )
+
+    def draw(self, canvas: Canvas) -> None:
+        scene, half = self.subject.scene, canvas.height // 2
+        for name, top, height in (("size", 0, half), ("depth", half, canvas.height - half)):
+            self.draw_series(canvas, Series(name, scene.x, scene.samples[f"mean_{name}"], Role.OBSERVED), top, height)

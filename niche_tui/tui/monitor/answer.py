@@ -1,0 +1,92 @@
+"""The best answer so far, as lines of text."""
+
+from rich.cells import cell_len
+
+from niche_tui.charts.scene import Scene
+from niche_tui.charts.theme import Palette
+from niche_tui.common.records import Champion, Rule
+from niche_tui.common.text import percent, recall_text
+from niche_tui.tables.rule_lists import condition_text
+from niche_tui.tui.drawing.canvas import Ink, Span, span_width, wrapped
+from niche_tui.tui.program_layout import highlighted, is_program, laid_out
+
+Line = list[Span]
+
+
+def answer_lines(scene: Scene, palette: Palette, width: int, room: int) -> list[Line]:
+    """How good it is, and then as much of it as fits in `room` lines."""
+    found = scene.timeline.champion_at(scene.cursor)
+    if not found or room <= 0:
+        return []
+    generation, champion = found
+    scores = _scores(champion, generation, scene.outline.offers.held_out, width)
+    lines: list[Line] = [[(line, palette.muted)] for line in scores]
+    left = room - len(lines)
+    if left <= 0:
+        return lines[:room]
+    if champion.rules:
+        lines += _rule_lines(champion.rules, palette, width, left)
+    else:
+        lines += _text_lines(champion.text, palette, width, left)
+    return lines[:room]
+
+
+def _scores(champion: Champion, generation: int, held_out: bool, width: int) -> list[str]:
+    facts, recall = [f"best so far: {percent(champion.error)} error"], []
+    if accuracy := champion.accuracy:
+        rows, share = ("training", accuracy.training) if accuracy.test is None else ("held-out", accuracy.test)
+        facts = [f"{rows} accuracy {percent(share)}", f"baseline {percent(accuracy.baseline)}"]
+        recall = wrapped(f"recall {recall_text(accuracy.recall)}", width, 2)
+    elif champion.check_error is not None:
+        facts.append(f"{'held-out' if held_out else 'check'} error {percent(champion.check_error)}")
+    for line in (" · ".join([*facts, f"gen {generation:,}"]), " · ".join(facts), ", ".join(facts)):
+        if len(line) <= width:
+            return [line, *recall]
+    return facts + recall
+
+
+def _text_lines(text: str, palette: Palette, width: int, room: int) -> list[Line]:
+    lines = laid_out(text, width) if len(text) < width * room else []
+    if not 0 < len(lines) <= room:
+        lines = wrapped(text, width, room)
+    if is_program(text):
+        return [highlighted(line, palette) for line in lines]
+    return [[(line, palette.text)] for line in lines]
+
+
+def _rule_lines(rules: list[Rule], palette: Palette, width: int, room: int) -> list[Line]:
+    """A rule's record stands at the right of its last line, if there is room."""
+    lines: list[Line] = []
+    for shown, rule in enumerate(rules):
+        own = _broken(_clauses(rule, palette, default=shown == len(rules) - 1, alone=len(rules) == 1), width)
+        more = len(rules) - shown
+        if len(lines) + len(own) + (1 if more > 1 else 0) > room:
+            return [*lines, [(f"… {more} more; f fills", palette.muted)]]
+        record = f"{rule.right:,} of {rule.covers:,} right"
+        if rule.covers and (gap := width - span_width(own[-1]) - cell_len(record)) > 0:
+            own[-1].append((" " * gap + record, palette.muted))
+        lines += own
+    return lines
+
+
+def _clauses(rule: Rule, palette: Palette, *, default: bool, alone: bool) -> list[Line]:
+    outcome: Span = (rule.outcome, Ink(palette.text, bold=True))
+    if default:
+        return [[("ALWAYS " if alone else "ELSE ", palette.muted), outcome]]
+    texts = [condition_text(condition) for condition in rule.conditions] or ["anything"]
+    clauses: list[Line] = [
+        [("AND " if place else "IF ", palette.muted), (text, palette.text)] for place, text in enumerate(texts)
+    ]
+    return [*clauses, [("THEN ", palette.muted), outcome]]
+
+
+def _broken(clauses: list[Line], width: int) -> list[Line]:
+    """Lines break between clauses, and all but the first are indented."""
+    lines = [clauses[0]]
+    for clause in clauses[1:]:
+        ink = clause[0][1]
+        if span_width(lines[-1]) + 1 + span_width(clause) <= width:
+            lines[-1] += [(" ", ink), *clause]
+        else:
+            lines.append([("  ", ink), *clause])
+    return lines
