@@ -12,7 +12,7 @@ install: .venv/installed
 
 # With no ARGS, a seed on which raw fitness stalls within ten seconds, so that there is something to rescue.
 run: install
-	$(BIN)/niche-tui run $(or $(ARGS),mux11 --treatment raw --seed 6548)
+	$(BIN)/niche-tui run $(or $(ARGS),mux11 --treatment raw --seed 6548 --generations 500)
 
 test: install
 	$(BIN)/pytest --numprocesses 2 $(ARGS)

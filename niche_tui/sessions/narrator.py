@@ -8,8 +8,8 @@ from niche_tui.sessions.situations import Rules, SearchRules, Situation, Species
 
 __all__ = ["Narrator", "Note", "settings_at"]
 
-CLOSE_WATCH = 1000  # generations after the start or a switch in which the rules look at every frame
-GLANCE = 20  # generations between their looks after that, unless something happens
+# Unless something happens, the rules skip one more frame for each so many generations since the last switch.
+CLOSE_WATCH = 400
 MOST_NOTES = 10
 UNREMARKABLE = ("searching", "improving", "switched", "shifting", "unsteady", "alone")
 
@@ -52,7 +52,7 @@ class Narrator:
         if not self._recent:
             return []
         moments, last, present = list(self._moments.values()), self._recent[0], self._situations[-1]
-        told = bool(moments) and moments[-1][0].kind == present.kind
+        told = bool(moments) and moments[-1][0].story == present.story
         if not told or (present.kind == "stalled" and moments[-1][1] is not last):
             moments.append((present, last))
         return [f"Generation {frame.generation:,}: {self._worded(each, frame).text}" for each, frame in moments]
@@ -63,7 +63,7 @@ class Narrator:
             self._rules = SpeciesRules(outline) if outline.species else SearchRules(outline, frame)
         if frame.treatment != previous.treatment:
             self._switched = generation
-        self._next_look = generation + (1 if generation < self._switched + CLOSE_WATCH else GLANCE)
+        self._next_look = generation + 1 + (generation - self._switched) // CLOSE_WATCH
         situation = self._rules.judge(frame, previous, earlier)
         if frame.invalid:  # however few
             self._remember(Situation("invalid"), frame)
@@ -88,4 +88,5 @@ def settings_at(header: Header, events: list[Event], generation: int) -> Values:
     for event in events:
         if event.generation <= generation:
             values |= event.changes()
+    values.pop("stream", None)
     return values

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from niche_tui.common.records import SOLUTION, Frame, Niche, Outline, Settings, Values
-from niche_tui.common.text import counted, percent, plain
+from niche_tui.common.text import counted, error_text, percent, plain
 from niche_tui.sessions.situations import Situation, largest_share, treatment_in
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import Treatment
@@ -24,10 +24,6 @@ class Note(NamedTuple):
     headline: str = ""  # a short fact for the top line
 
 
-def error_text(error: float) -> str:
-    return percent(error)
-
-
 class Wording:
     """One frame in one situation. There is a method for each kind of situation, under that kind's name."""
 
@@ -36,7 +32,7 @@ class Wording:
         self._treatment = treatment = treatment_in(frame, outline)
         self._overshoots = treatment is not None and _shares_in_tournaments(treatment, settings)
         self._since, self._waited = f"{situation.since:,}", frame.generation - situation.since
-        self._error = error_text(frame.best_error)
+        self._error = self._error_text(frame.best_error)
 
     def note(self) -> Note:
         note: Note = getattr(self, self._situation.kind)()
@@ -49,13 +45,13 @@ class Wording:
             share = sum(guild.share for guild in self._frame.guilds if guild.name == SOLUTION)
             holders = f"{percent(share)} of the {self._outline.individuals} are" if share else "the best is"
             answer = f"{holders} right on every case"
-        return self._note(f"Solved since generation {self._since}: {answer}.", "solved", "good")
+        return self._note(f"Solved{self._when('since')}: {answer}.", "solved", "good")
 
     def lost(self) -> Note:
         now = (
             f"the best error is back at {self._error}" if self._frame.best_error else "none is right on every case now"
         )
-        return self._trouble(f"Solution lost at generation {self._since}: {now}.", "solution lost")
+        return self._trouble(f"Solution lost{self._when('at')}: {now}.", "solution lost")
 
     def unsteady(self) -> Note:
         return self._note("The solution comes and goes: it is found, but does not hold its place.", "comes and goes")
@@ -73,13 +69,14 @@ class Wording:
 
     def collapsed(self) -> Note:
         frame, who = self._frame, self._outline.individuals
+        alike = "behave alike" if frame.graded else "get the same cases right"
         if frame.niche_count == 1:
-            alike = f"all {frame.population:,} {who} get the same cases right"
+            fact = f"all {frame.population:,} {who} {alike}"
         elif frame.mean_distance is None or largest_share(frame) >= 0.5:
-            alike = f"{percent(largest_share(frame))} of the {who} get the same cases right"
+            fact = f"{percent(largest_share(frame))} of the {who} {alike}"
         else:
-            alike = f"two {who} differ on only {percent(frame.mean_distance)} of the cases"
-        return self._trouble(f"Collapsed: {alike}, and the best error is {self._error}.", "collapsed")
+            fact = f"two {who} differ on only {percent(frame.mean_distance)} of the cases"
+        return self._trouble(f"Collapsed: {fact}, and the best error is {self._error}.", "collapsed")
 
     def stalled(self) -> Note:
         text = f"Stalled for {self._waited:,} generations"
@@ -87,14 +84,17 @@ class Wording:
             return self._note(f"{text}, and oscillating: {OVERSHOOT}.", "stalled", "bad", calm=True)
         if groups := self._groups():
             return self._trouble(f"{text}: {groups}.", "stalled")
-        return self._trouble(f"{text}: no gain on a best error of {error_text(self._situation.error)}.", "stalled")
+        return self._trouble(
+            f"{text}: no gain on a best error of {self._error_text(self._situation.error)}.", "stalled"
+        )
 
     def settled(self) -> Note:
-        text = f"Settled at {self._error} error: no better rules for {self._waited:,} generations."
+        best = self._error_text(self._situation.error)
+        text = f"Settled at {best} error: no better rules for {self._waited:,} generations."
         return self._note(f"{text} What is left may be noise.", "settled")
 
     def slipping(self) -> Note:
-        earlier = f"{error_text(self._situation.error)} of generation {self._since}"
+        earlier = f"{self._error_text(self._situation.error)} of generation {self._since}"
         return self._trouble(f"Slipping back: the best error has been well above the {earlier}.", "slipping back")
 
     def uncovered(self) -> Note:
@@ -115,11 +115,13 @@ class Wording:
         before, best = self._situation.error_before, self._situation.error
         change = f"the {self._outline.individuals} have grown more varied"
         if best < before:
-            change = f"the best error fell from {error_text(before)} to {error_text(best)}"
+            change = f"the best error fell from {self._error_text(before)} to {self._error_text(best)}"
         return self._note(f"Recovering since the switch at {self._since}: {change}.", "recovering", "good")
 
     def improving(self) -> Note:
-        text = f"Improving: the best error fell to {error_text(self._situation.error)} by generation {self._since}"
+        text = (
+            f"Improving: the best error fell to {self._error_text(self._situation.error)} by generation {self._since}"
+        )
         if groups := self._groups():
             text += f", but {groups}"
         return self._note(f"{text}.", "improving", "good")
@@ -128,7 +130,7 @@ class Wording:
         return self._note(f"Searching: the best error is {self._error}, with no gain yet.", "searching")
 
     def extinct(self) -> Note:
-        text, niche = f"{_name(self._situation.species)} died out at generation {self._since}", self._species()
+        text, niche = f"{_name(self._situation.species)} died out{self._when('at')}", self._species()
         verdict = f"{_name(self._situation.species)} lost"
         if niche and self._frame.unique and niche.equilibrium < 1e-6:
             return self._note(f"{text}: even sharing's equilibrium has no place for it.", verdict)
@@ -176,6 +178,13 @@ class Wording:
         if remedy and TREATMENTS[remedy].objection(self._outline.offers):
             remedy = None
         return self._note(text, verdict, "bad")._replace(advice=remedy)
+
+    def _error_text(self, error: float) -> str:
+        return error_text(error, self._frame.graded)
+
+    def _when(self, word: str) -> str:
+        """Nothing in the generation itself, which the summary and the screen both name already."""
+        return f" {word} generation {self._since}" if self._waited else ""
 
     def _headline(self) -> str:
         frame, species = self._frame, self._outline.species

@@ -153,6 +153,7 @@ def test_format_1_still_opens_whole(name, count):
     path = ROOT / f"tests/fixtures/{name}-format-1.json"
     _, events, frames, summary = contents(path)
     session = stored(path)
+    summary.notes = []  # format 1 stored none
     assert json.loads(msgspec.json.encode([frames, events, summary])) == [
         session[k] for k in ("frames", "events", "summary")
     ]
