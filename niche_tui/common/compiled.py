@@ -48,8 +48,9 @@ class Kernel:
         return self.compiled(*arguments)
 
 
-def seeded(seed: int | None) -> Rng:
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
+def seeded(seed: int | None, *place: int) -> Rng:
+    """One seed gives an unrelated stream for each `place`."""
+    return np.random.SeedSequence(seed, spawn_key=place).generate_state(1, np.uint64).astype(np.uint64)
 
 
 @kernel

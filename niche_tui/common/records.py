@@ -175,9 +175,11 @@ class Event(Struct, omit_defaults=True, frozen=True):
     generation: Generation
     treatment: str | None = None
     settings: Values = {}
+    stream: Count | None = None  # the seed of a fresh random stream, which makes this run one of many futures
 
     def changes(self) -> Values:
-        return self.settings | ({"treatment": self.treatment} if self.treatment else {})
+        others = {"treatment": self.treatment, "stream": self.stream}
+        return self.settings | {key: value for key, value in others.items() if value is not None}
 
 
 class Offers(Struct, omit_defaults=True, frozen=True, kw_only=True):

@@ -2,7 +2,8 @@
 
 import copy
 import zlib
-from typing import Self
+from collections.abc import Iterable
+from typing import Self, cast
 
 import numpy as np
 from msgspec import structs
@@ -16,6 +17,11 @@ from niche_tui.problems.population import Brood, parent_pairs
 from niche_tui.problems.problem import Problem
 from niche_tui.problems.settings import settle
 from niche_tui.treatments.treatment import Contest, treatment_of, treatment_settings
+
+
+def check_tunable(problem: Problem, keys: Iterable[str]) -> None:
+    for key in set(keys) - {"treatment", *treatment_settings(), *problem.tunable()}:
+        raise InputError(f"The setting {key} cannot change in mid-run.")
 
 
 class Evolution:
@@ -64,8 +70,8 @@ class Evolution:
 
     def settings_after(self, wanted: Values) -> Settings:
         """What `change` would make of the settings. Raises InputError if it cannot."""
-        for key in wanted.keys() - {"treatment", *treatment_settings(), *self.problem.tunable()}:
-            raise InputError(f"The setting {key} cannot change in mid-run.")
+        wanted = {key: value for key, value in wanted.items() if key != "stream"}
+        check_tunable(self.problem, wanted)
         values = structs.asdict(self.settings)
         if wanted.get("treatment", self.settings.treatment) != self.settings.treatment:
             values |= dict.fromkeys(self._treatment.WHILE_CHOSEN)
@@ -74,13 +80,17 @@ class Evolution:
     def change(self, wanted: Values) -> Event | None:
         """Change the rules from this generation's selection on. Returns what to record, unless nothing changed."""
         current, settings = structs.asdict(self.settings), self.settings_after(wanted)
+        stream = cast(int | None, wanted.get("stream"))
+        if stream is not None:
+            self._rng[:] = seeded(stream, self.generation)
         changed = {key: value for key, value in structs.asdict(settings).items() if value != current[key]}
         if not changed:
-            return None
+            return None if stream is None else Event(self.generation, stream=stream)
         self.settings, self._treatment = settings, treatment_of(settings)
         self.population.retune(settings)
         treatment = changed.pop("treatment", None)
-        return Event(self.generation, treatment, {key: value for key, value in changed.items() if value is not None})
+        values = {key: value for key, value in changed.items() if value is not None}
+        return Event(self.generation, treatment, values, stream)
 
     def digest(self) -> int:
         """A checksum of the population's results and of the random stream, which every choice so far has moved."""

@@ -14,6 +14,7 @@ class Start(_Command):
     plan: list[Event] = []
     output: str | None = None  # by default, a new name in the sessions folder
     saved: bool = True  # or else kept in memory
+    shown_from: int = 0  # the generations before this one are run at once, whatever the pace
 
 
 class Resume(_Command):

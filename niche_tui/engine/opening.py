@@ -10,12 +10,11 @@ from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.messages import Resume, Start
 from niche_tui.engine.rebuilding import evolution_from, rebuild
 from niche_tui.engine.resuming import resume_point
-from niche_tui.engine.run import Run, changes_by_generation
+from niche_tui.engine.run import Run, kept_changes
 from niche_tui.problems.settings import header_for
 from niche_tui.sessions.journal import Journal
 from niche_tui.sessions.paths import default_path, finished_path
 from niche_tui.sessions.timeline import MemoryJournal, Timeline
-from niche_tui.treatments import TREATMENTS
 
 
 def start(order: Start, checkpoints: Checkpoints | None = None) -> Run:
@@ -34,10 +33,8 @@ def branch(parent: Timeline, order: Resume, checkpoints: Checkpoints) -> Generat
         yield evolution.generation
     evolution = evolution.copy(generations)
 
-    changes, treatment = changes_by_generation(parent.events)[at], order.treatment or parent[at].treatment
-    if treatment != parent[at].treatment:
-        left = TREATMENTS[parent[at].treatment].WHILE_CHOSEN
-        changes = {key: value for key, value in changes.items() if key not in left}
+    treatment = order.treatment or parent[at].treatment
+    changes = kept_changes(parent.events, parent[at], treatment)
     evolution.settings_after(changes | {"treatment": treatment})  # so that a refusal leaves no file behind
     header = replace(
         parent.header,

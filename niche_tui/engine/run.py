@@ -12,6 +12,7 @@ from niche_tui.engine.evolution import Evolution
 from niche_tui.measures.frames import measure
 from niche_tui.sessions.journal import Journal
 from niche_tui.sessions.timeline import MemoryJournal
+from niche_tui.treatments import TREATMENTS
 
 
 class Run:
@@ -64,6 +65,12 @@ def changes_by_generation(events: Iterable[Event]) -> defaultdict[int, Values]:
     for event in events:
         changes[event.generation] |= event.changes()
     return changes
+
+
+def kept_changes(events: Iterable[Event], frame: Frame, treatment: str) -> Values:
+    """Of a run's changes in this frame's generation, those that a branch from there under this treatment makes too."""
+    left = () if treatment == frame.treatment else TREATMENTS[frame.treatment].WHILE_CHOSEN
+    return {key: value for key, value in changes_by_generation(events)[frame.generation].items() if key not in left}
 
 
 def frame_digest(frame: Frame, evolution: Evolution) -> int:

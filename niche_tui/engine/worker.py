@@ -178,6 +178,9 @@ class Worker:
         run.journal.listener = lambda line: self._unsent[order.ticket].append(line)
         run.steer(self._early.pop(order.ticket, {}))
         self._advance(order.ticket)
+        while isinstance(order, Start) and order.ticket in self._runs and run.evolution.generation < order.shown_from:
+            yield None
+            self._advance(order.ticket)
         self._flush()
         self._stepped = time.monotonic()
 
