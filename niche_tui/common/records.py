@@ -91,6 +91,31 @@ class Accuracy(Struct, kw_only=True, omit_defaults=True):
     unseen: Share | None = None  # the accuracy on the other held-out rows
 
 
+class Input(Struct, omit_defaults=True, frozen=True):
+    """What a name in a formula stands for: a column's number, or else 1 or 0."""
+
+    column: str
+    fill: float = 0.0  # the number that stands in for a missing one
+    category: str | None = None  # 1 where the column has this value
+    gap: bool = False  # 1 where the column has no value
+
+
+class Formula(Struct, frozen=True):
+    steps: list[float | str]  # numbers, names and operations, in postfix order
+    inputs: dict[str, Input]
+    where: dict[str, str]  # in words, each name that is not simply a column
+
+
+class Fit(Struct, kw_only=True, omit_defaults=True):
+    """How well a formula does. A root mean squared error is in the target's own units."""
+
+    training_r2: float
+    training_rmse: Size
+    test_r2: float | None = None  # none unless the held-out rows have different targets
+    test_rmse: Size | None = None
+    test_rows: Count = 0
+
+
 class Champion(Struct, omit_defaults=True):
     """The best answer up to its generation."""
 
@@ -100,6 +125,8 @@ class Champion(Struct, omit_defaults=True):
     check_error: Size | None = None
     rules: list[Rule] = []  # what `text` prints, when that is a rule set
     accuracy: Accuracy | None = None
+    formula: Formula | None = None  # what `text` prints, when that is a formula
+    fit: Fit | None = None
     fitness: float | None = None  # where there are no cases
 
 
@@ -253,6 +280,13 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     repeated_test_rows: Count | None = None
     unseen_accuracy: Share | None = None
     notes: list[str] = []  # what happened, in sentences
+    # These are as in `Fit` and `Formula`.
+    training_r2: float | None = None
+    training_rmse: Size | None = None
+    test_r2: float | None = None
+    test_rmse: Size | None = None
+    where: dict[str, str] = {}
+    tolerance: Size | list[Size] | None = None  # the last that a frame recorded
     best_fitness: float | None = None  # in the user's units, where there are no cases
     peaks: Count | None = None  # on a landscape
     peaks_held: Count | None = None  # in the last generation
