@@ -34,6 +34,7 @@ class Trial(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     distance_curve: list[Share] = []  # its mean distance
     peaks_held: Count | None = None  # on a landscape, in the last generation
     peaks_curve: list[Count] = []
+    test_r2: float | None = None  # of the best formula, on held-out rows
 
     @property
     def ended_at(self) -> int | None:

@@ -47,7 +47,7 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
             evolution.step()
         verdict = population.judge()
         outcome.add(generation, verdict)
-        if offers.held_out or not offers.cases:
+        if (offers.held_out or not offers.cases) and not population.keeps_champion:
             champion = population.champion(champion) or champion
         over = not full and verdict.final
         if over or generation == grid[len(verdicts)]:
@@ -56,6 +56,8 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
             spreads.append(hits.variance(hits.cover) if offers.cases else hits.mean_distance)
         if over:
             break
+    if population.keeps_champion:
+        champion = population.champion(None)
     accuracy = champion.accuracy if champion and champion.check_error is not None else None
     spreads = np.round(spreads, 8).tolist()
     return Trial(
@@ -68,6 +70,7 @@ def _trial(problem: Problem, settings: Settings, grid: list[int], full: bool) ->
         test_accuracy=accuracy.test if accuracy else None,
         baseline_accuracy=accuracy.baseline if accuracy else None,
         recall=accuracy.recall if accuracy else {},
+        test_r2=champion.fit.test_r2 if champion and champion.fit else None,
         best_error=[float(f"{each.best_error:.8g}") for each in verdicts] if offers.cases else [],
         cover_variance=spreads if offers.cases else [],
         best_fitness=champion.fitness if champion else None,

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from niche_tui.common.arrays import Ints
+from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import Rng, shuffle_front
 from niche_tui.common.records import Champion
 from niche_tui.measures.fitness import Fitness
@@ -54,6 +54,7 @@ class Population(Measurable[R]):
     Only that, `vary` and `adopt` may draw from `rng`, so that looking at a run never changes it.
     """
 
+    keeps_champion = False  # whether `champion` knows the whole run's best, and so need be asked only at the end
     cohort: Cohort[R]
     seen: R  # the results as selection sees them
 
@@ -103,6 +104,10 @@ class Population(Measurable[R]):
         return shares_of(cast(CaseResults, self.hits), ids)
 
     def sizes(self) -> Ints | None:
+        return None
+
+    def predictions(self, individual: int) -> tuple[Floats, Floats] | None:
+        """(cases,) the actual values and the individual's, if it predicts a number."""
         return None
 
 
