@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from niche_tui.common.arrays import Floats
-from niche_tui.common.text import percent
+from niche_tui.common.text import figure, percent
 
 
 class Role(Enum):
@@ -71,8 +71,8 @@ class Graph(NamedTuple):
         if self.scale == "percent":
             return percent(value)
         if self.scale == "log10":
-            return f"{10**value:.3g}"
-        return f"{value:.4f}" if abs(value) < 1 else f"{value:,.4g}"
+            return figure(10**value)
+        return f"{value:.4f}" if value == 0 or 5e-5 <= abs(value) < 1 else figure(value)
 
 
 def value_at(series: Series, x: float) -> float:

@@ -6,6 +6,7 @@ from niche_tui.charts.graphs import Hue, Role
 from niche_tui.charts.history import Band, History, Samples, bands_of
 from niche_tui.common.arrays import Floats
 from niche_tui.common.records import Event, Frame
+from niche_tui.common.text import error_text
 from niche_tui.sessions.narrator import Note
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.treatments import TREATMENTS
@@ -42,6 +43,10 @@ class Scene:
         if not link or not self._parent or not max(low, link.generation) < min(high, len(self._parent) - 1):
             return None
         return Scene(self._parent, self.cursor, (max(low, link.generation), high))
+
+    def error_text(self, error: float) -> str:
+        """A share of the cases, or a graded error in its own units."""
+        return error_text(error, self.frame.graded)
 
     def follow(self, niche: str, figure: str = "share") -> Floats:
         return self.history.follow(self.samples, niche, figure)

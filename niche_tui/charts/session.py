@@ -16,6 +16,7 @@ from niche_tui.sessions.timeline import Timeline
 
 MOST_LINES = 3  # more species than this make a stream
 MOST_CAPTIONS = 100
+LOG_OF_ZERO = -400.0  # finite, so that it can be drawn; ten to this power is 0 as a float
 
 
 def title(timeline: Timeline) -> str:
@@ -105,9 +106,24 @@ def error(scene: Scene) -> Graph:
     name = "unused resources" if scene.outline.species else "rule set" if team else "best"
     series = _parent_trace(scene, "best_error")
     if not team:
-        series.append(Series("mean", scene.x, scene.samples["mean_error"], Role.SECONDARY, "dotted"))
+        middle = "median" if scene.frame.graded else "mean"
+        series.append(Series(middle, scene.x, scene.samples[f"{middle}_error"], Role.SECONDARY, "dotted"))
     series.append(Series(name, scene.x, scene.samples["best_error"], Role.OBSERVED))
-    return _graph(scene, "Error", "share of cases wrong", series, scale="percent")
+    return _on_error_scale(_graph(scene, "Error", "", series), graded=scene.frame.graded)
+
+
+def _on_error_scale(graph: Graph, *, graded: bool) -> Graph:
+    """Graded errors that span more than two powers of ten get a logarithmic axis, which shows 0 at its foot."""
+    if not graded:
+        return graph._replace(y_label="share of cases wrong", scale="percent")
+    values = np.concatenate([series.y for series in graph.series])
+    values = values[values > 0]
+    if not len(values) or values.max() <= 100 * values.min():
+        return graph._replace(y_label="error")
+    with np.errstate(divide="ignore"):
+        logs = [series._replace(y=np.maximum(np.log10(series.y), LOG_OF_ZERO)) for series in graph.series]
+    bottom, top = float(np.floor(np.log10(values.min()))), float(np.ceil(np.log10(values.max())))
+    return graph._replace(y_label="error", series=logs, scale="log10", bottom=bottom, top=top)
 
 
 def cover_variance(scene: Scene) -> Graph:
@@ -116,7 +132,7 @@ def cover_variance(scene: Scene) -> Graph:
     series = [
         *_parent_trace(scene, "cover_variance"),
         Series("sharing would give", scene.x, level, Role.THEORY, "dashed", gap, short_label="sharing's aim"),
-        Series("now", scene.x, observed, Role.OBSERVED),
+        Series("observed", scene.x, observed, Role.OBSERVED, short_label="now"),
     ]
     return _graph(scene, "Cover variance", "variance", series)
 
@@ -148,7 +164,8 @@ def best_errors(runs: Sequence[tuple[Scene, str, Hue]], start: int | None) -> Gr
     for scene, name, hue in runs:
         own = scene.samples[scene.x >= (start or 0)]
         series.append(Series(name, own["generation"], own["best_error"], hue))
-    return Graph("Best error", "generation", "share of cases wrong", series, "percent", span=first.view)
+    graph = Graph("Best error", "generation", "", series, span=first.view)
+    return _on_error_scale(graph, graded=any(scene.frame.graded for scene, _, _ in runs))
 
 
 def _parent_trace(scene: Scene, figure: str) -> list[Series]:

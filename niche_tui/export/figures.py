@@ -47,6 +47,7 @@ LINE_STYLES = {"beaded": (0, (0.5, 2))}
 MOST_BANDS = 5
 MOST_LABELS = 24
 MOST_MARKS = 20
+MOST_NAMED_BANDS = 8
 LETTERS_ACROSS = 60  # a panel
 
 
@@ -103,9 +104,18 @@ def _draw_stream(axes: Axes, graph: Graph) -> None:
     (low, high), x = graph.x_range, graph.series[0].x
     colours = [THEME.band_colour(series) for series in graph.series]
     shares = np.array([series.y for series in graph.series])
-    axes.stackplot(x, shares, colors=colours, linewidth=0)
-    for series, colour, top in zip(graph.series, colours, shares.cumsum(axis=0), strict=True):
-        _name_band(axes, series, top, readable_on(colour), (high - low) / LETTERS_ACROSS)
+    if graph.smooth and (reach := len(x) // 150):
+        padded = np.pad(shares, ((0, 0), (reach, reach)), "edge")
+        shares = sliding_window_view(padded, 2 * reach + 1, axis=1).mean(axis=2)
+    areas, tops = axes.stackplot(x, shares, colors=colours, linewidth=0), shares.cumsum(axis=0)
+    keyed: list[tuple[Artist, str]] = []
+    for place in sorted(np.argsort(-shares.mean(axis=1))[:MOST_NAMED_BANDS], reverse=True):
+        band = graph.series[place]._replace(y=shares[place])
+        _name_band(axes, band, tops[place], readable_on(colours[place]), (high - low) / LETTERS_ACROSS)
+        key = f"{band.short_label} " if len(band.short_label) == 1 and band.short_label not in band.label else ""
+        if band.y.any():
+            keyed.append((areas[place], _fitted(key + band.label, 44)))
+    _add_legend(axes, keyed)
     resting = [series.equilibrium for series in graph.series if series.equilibrium is not None]
     right, top = high, 1.0
     if resting:
@@ -179,6 +189,10 @@ def _draw_lines(axes: Axes, graph: Graph) -> None:
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top >= 0.07 else None))
     elif graph.scale == "log10":
         axes.yaxis.set_major_formatter(FuncFormatter(lambda power, _: "10" + str(round(power)).translate(SUPERSCRIPTS)))
+    _add_legend(axes, labelled)
+
+
+def _add_legend(axes: Axes, labelled: list[tuple[Artist, str]]) -> None:
     if labelled:
         handles, labels = zip(*labelled, strict=True)
         columns = max(1, min(4, 56 // (max(map(len, labels)) + 7)))

@@ -11,7 +11,7 @@ from niche_tui.charts.graphs import Hue
 from niche_tui.charts.history import History
 from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import symbol
-from niche_tui.common.text import percent, plain
+from niche_tui.common.text import plain
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten
 from niche_tui.tui.drawing.graph import draw_labelled_lines, draw_stream
@@ -91,7 +91,7 @@ class EntrantPanel(TimePanel):
         scene, note = self.scene, self.scene.note
         verdict = f"{TONE_GLYPHS[note.tone]} {note.verdict}"
         free = canvas.width - canvas.write(0, 0, verdict, Ink(canvas.theme.tone(note.tone), bold=True))
-        if not scene.outline.species and len(error := f"error {percent(scene.frame.best_error)}") < free:
+        if not scene.outline.species and len(error := f"error {scene.error_text(scene.frame.best_error)}") < free:
             canvas.write_right(canvas.width, 0, error, canvas.palette.text)
         area = Region(0, 1, canvas.width, canvas.height - 1)
         self.mark_time(draw_stream(canvas, charts.stream(scene), scene.cursor, self.now, area, bare=True))

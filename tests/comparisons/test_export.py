@@ -2,10 +2,13 @@ import csv
 import json
 import statistics
 import sys
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from PIL import Image, ImageSequence
 
 from niche_tui import Recorder
 
@@ -107,3 +110,11 @@ def test_a_session_with_no_frame_yet_is_refused(command):
     with Recorder("run.json"):
         status, _, err = command("export", "run.json", "-o", "out.csv")
     assert (status, "no results yet" in err) == (2, True)
+
+
+def test_an_animation_uncovers_the_charts_step_by_step(command, session):
+    assert command("export", "run.json", "-o", "out.gif")[0] == 0
+    with Image.open("out.gif") as film:
+        charts = [np.array(frame.convert("L"))[:-60] for frame in ImageSequence.Iterator(film)]
+    inked = [int((chart < 240).sum()) for chart in charts]
+    assert len(inked) == 5 and all(before < after for before, after in pairwise(inked))

@@ -1,12 +1,16 @@
 """Keys on a live run, with the real engine process behind them."""
 
+import asyncio
 import math
+import re
 
 from piloting import driving, live_app, piloted, replay_app, text_of, until
 from running import record, start_order, stored
 
+from niche_tui.common import registry
 from niche_tui.common.records import Event
 from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.treatment import suited
 from niche_tui.tui.app import NicheApp
 from niche_tui.tui.engine_link import EngineLink
 from niche_tui.tui.home import HomeScreen
@@ -83,11 +87,11 @@ async def test_the_run_goes_on_while_the_cursor_is_in_the_past():
 async def test_a_setting_changed_live_is_recorded_and_moves_the_overlay():
     app = live_app(start_order("two-niche", generations=10))
     async with driving(app) as pilot:
-        await until(pilot, "◂ A 80%")
+        await until(pilot, "hold A at 80%")
         await pilot.press("s", "down", "down", "down", *"0.9", "enter")
         await until(pilot, "impossible")
         await pilot.press("backspace", "enter")
-        await until(pilot, "◂ A 67%")
+        await until(pilot, "hold A at 67%")
         await run_out(pilot)
     wanted = record("two-niche", [Event(1, settings={"overlap": 0.0})], generations=10)
     assert stored(app.engine.saved[0]) == stored(wanted)
@@ -114,8 +118,9 @@ async def test_branch_and_extend_from_a_replay():
         await pilot.press("n", "b")
         await until(pilot, "Branch at generation 10")
         await pilot.press("2")
-        await until(pilot, "grey: parent")
+        await until(pilot, "branched at 10")
         await run_out(pilot)
+        assert "grey: parent, raw" in text_of(app)
         await pilot.press("e")
         await until(pilot, "gen 80/80")
         await pilot.press("escape", "escape")
@@ -146,17 +151,19 @@ async def test_a_race_runs_every_treatment_from_the_cursor():
         await pilot.press("right", "right", "v")
         await until(pilot, "race from generation 2")
         await run_out(pilot)
-        winner = next(line for line in text_of(app).splitlines() if "★" in line)
+        starred = set(re.findall(r"(\w+) ★", text_of(app)))
         await pilot.press("1")
         await until(pilot, "Niche proportions")
         await pilot.press("escape")
-        await until(pilot, "Standings")
+        await until(pilot, "Best error")
         await pilot.press("escape")
         await until(pilot, "gen 2/40")
-    raced = dict(zip(TREATMENTS, map(stored, app.engine.saved), strict=True))
+        outline = app.screen.feed.timeline.header.outline
+    raced = dict(zip(suited(outline.offers), map(stored, app.engine.saved), strict=True))
     for name, session in raced.items():
         assert session["frames"] == stored(record("mux6", [Event(2, name)], generations=40))["frames"]
-    assert f"solved at {min(s['summary']['solved_at'] or 99 for s in raced.values())}" in winner
+    holding = {name: s["summary"]["solved_at"] for name, s in raced.items() if s["frames"][-1].get("solved")}
+    assert starred == {name for name, moment in holding.items() if moment == min(holding.values())} != set()
 
 
 @piloted
@@ -179,6 +186,7 @@ async def test_the_inspector_copies_the_smallest_member():
     async with driving(app) as pilot:
         await pilot.press("end", "i")
         await until(pilot, "64 of 64 cases")
+        await until(pilot, lambda: app.screen.subject.inspection.niches[0].history)
         await pilot.press("y")
         niche = app.screen.subject.inspection.niches[0]
     assert app.clipboard == niche.member and app.clipboard.startswith("(")
@@ -203,3 +211,61 @@ async def test_the_home_screen_starts_and_replays():
         await until(pilot, "seed 42")
     wanted = record("two-niche", treatment="raw", population=50, generations=12, seed=42)
     assert stored(app.engine.saved[0]) == stored(wanted)
+
+
+@piloted
+async def test_ratio_and_overlap_move_by_key_and_the_pay_follows():
+    app = live_app(start_order("two-niche", generations=10))
+    async with driving(app) as pilot:
+        # Of 200 points, A's own resource is worth 4/7, and has 10 users.
+        await until(pilot, "114 ÷    10 = 11.43")
+        await pilot.press("comma")
+        await until(pilot, "overlap 0.25")
+        await pilot.press("right_square_bracket")
+        await until(pilot, "hold A at 83%")  # (1 - overlap) / (1 + 1 / ratio - 2 overlap)
+        await pilot.press(*["full_stop"] * 3)
+        await until(pilot, "impossible")
+
+
+@piloted
+async def test_a_run_waits_for_the_help_and_its_time_axis_grows():
+    app = live_app(start_order("two-niche", generations=100_000), 200)
+    async with driving(app) as pilot:
+        playhead = app.screen.playhead
+        await until(pilot, lambda: playhead.head > 30)
+        assert playhead.view == (0, playhead.head)
+        await pilot.press("question_mark")
+        # The engine obeys in order, so once a later run has opened, the first is being held.
+        later = app.engine.open(start_order("two-niche"))
+        await until(pilot, lambda: len(later.timeline))
+        held = playhead.head
+        await asyncio.sleep(0.2)
+        assert playhead.head == held
+        await pilot.press("escape")
+        await until(pilot, lambda: playhead.head > held)
+
+
+@piloted
+async def test_a_treatments_key_on_a_finished_run_continues_it():
+    app = replay_app(record("two-niche", generations=5))
+    async with driving(app) as pilot:
+        await pilot.press("end", "1")
+        await until(pilot, "branched at 5")
+        await run_out(pilot)
+    wanted = record("two-niche", [Event(5, "raw")], generations=10)
+    assert stored(app.engine.saved[0])["frames"] == stored(wanted)["frames"]
+
+
+@piloted
+async def test_eight_treatments_fit_the_footer_and_the_race(monkeypatch):
+    spare = dict.fromkeys(
+        ["scattering", "thinning", "restrained"][: 8 - len(TREATMENTS)], "niche_tui.treatments.raw:Raw"
+    )
+    monkeypatch.setitem(registry.additions, "treatments", spare)
+    app = replay_app(record("mux6", generations=4, population=20))
+    async with driving(app, (80, 24)) as pilot:
+        assert all(f"{key} {name}" in text_of(app) for key, name in enumerate(TREATMENTS, 1))
+        assert "v race" in text_of(app)
+        await pilot.press("v")
+        await until(pilot, lambda: len(re.findall(r"error +\d", text_of(app))) == 8)
+        assert all(name in text_of(app) for name in TREATMENTS)

@@ -12,8 +12,8 @@ TWO, MUX, MEMBER = (ROOT / "sessions" / f"sample-{name}.json" for name in ("two-
     [
         pytest.param([TWO], ["n", "left"], "a prediction", (80, 24), {}, id="species"),
         pytest.param([TWO], ["end"], "extinct", (120, 36), {"light": True, "plain": True}, id="light-plain"),
-        pytest.param([MUX], ["end"], "by rank", (120, 36), {}, id="programs"),
-        pytest.param([MUX, MEMBER], ["end"], "Standings", (80, 24), {}, id="side-by-side"),
+        pytest.param([MUX], ["end"], "Niche proportions", (120, 36), {}, id="programs"),
+        pytest.param([MUX, MEMBER], ["end"], "Best error", (80, 24), {}, id="side-by-side"),
         pytest.param([MEMBER], ["end", "i"], "raw fitness", (80, 24), {}, id="inspector"),
     ],
 )

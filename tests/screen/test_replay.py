@@ -90,10 +90,10 @@ async def test_play_runs_to_the_end_and_then_starts_again(session):
 @piloted
 async def test_fill_help_and_palette(session):
     app = replay_app(session)
-    async with driving(app, (120, 80)) as pilot:
+    async with driving(app, (120, 100)) as pilot:
         await pilot.press("f")
         assert "Niche proportions" in text_of(app) and "Cover variance" not in text_of(app)
-        await pilot.press("tab", "tab")
+        await pilot.press("tab", "tab", "tab")
         assert "Niche proportions" not in text_of(app) and app.screen.query_one("VariancePanel").size.width == 120
         await pilot.press("escape", "question_mark")
         assert all(panel.GUIDE[:40] in text_of(app) for panel in app.screen_stack[0].query("Panel"))
@@ -153,12 +153,12 @@ async def test_users_text_stays_text_on_screen():
             assert {strip.cell_length for strip in app.screen._compositor.render_strips()} == {120}
 
 
-KEYS = [*"12345sbveirRfnpzxtcyo+-?", "space", "left", "right", "up", "down", "home", "end", "pageup", "pagedown"]
+KEYS = [*"12345sbveirRfnpzxtcyoa+-?[],.", "space", "left", "right", "up", "down", "home", "end", "pageup", "pagedown"]
 KEYS += ["tab", "shift+tab", "enter", "escape", "escape", "escape"]
 SIZES = [(20, 5), (80, 24), (31, 9), (47, 13), (120, 36)]
 
 
-@pytest.mark.parametrize("view", ["species", "programs", "race", "home"])
+@pytest.mark.parametrize("view", ["species", "programs", "rules", "race", "home"])
 @piloted
 async def test_a_storm_of_keys_clicks_and_resizes(view):
     rng = random.Random(view)
@@ -166,6 +166,7 @@ async def test_a_storm_of_keys_clicks_and_resizes(view):
     app = {
         "species": lambda: live_app(start_order("five-niche", **small), 10),
         "programs": lambda: live_app(start_order("member", **small), 10, plain=True),
+        "rules": lambda: live_app(start_order("seedlings", **small), 10),
         "race": lambda: replay_app(record("mux6", **small), record("two-niche", **small), speed=10),
         "home": lambda: NicheApp(HomeScreen, EngineLink()),
     }[view]()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from textual.geometry import Region
 
+from niche_tui.common.text import figure
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.drawing.plot import Plot
 from niche_tui.tui.drawing.scales import multiples, round_step, row_step
@@ -48,7 +49,9 @@ class Chart(Plot):
         low, high = y[0], max(y[1], y[0] + 1e-9)
         step, pitch = row_step(high - low, max(height - 1, 1))
         labels = {value: y_format(value) for value in multiples(step, low, high)}
-        if filled:
+        if y_format is as_number and not 1e-4 <= max(abs(low), abs(high)) < 1e7:
+            labels = {value: figure(value) for value in labels}
+        elif filled:
             labels = {value: y_format(value) for value in ((low, high) if height < 7 else (low, high / 2, high))}
         elif y_format is as_number:
             decimals = max((len(text.partition(".")[2]) for text in labels.values()), default=0)

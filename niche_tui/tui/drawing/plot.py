@@ -14,7 +14,7 @@ from niche_tui.tui.drawing.canvas import Canvas, Ink
 from niche_tui.tui.drawing.scales import resample
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
-BEAD, POINT = "•", "○"
+BEAD, POINT, SPECK = "•", "○", "·"
 _PATTERNS = {"dashed": (4, 6), "dotted": (1, 2)}  # dots drawn, in every so many
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
@@ -121,15 +121,19 @@ class Plot:
         border = (np.take_along_axis(ends, lower, axis=0) + np.take_along_axis(starts, upper, axis=0)) // 2
         filled = np.where(lower == upper, 0, border - floors).astype(int)
         colours, fills = [theme.band_colour(band) for band in bands], [theme.fill(band.hue) for band in bands]
+        specks = theme.colour_of(Role.UNSKILLED)  # they show that the others are many, and not one more band
         for row, cells in enumerate(np.stack([lower, upper, filled], axis=2).tolist()):
             for column, (under, over, eighths) in zip(columns.tolist(), cells, strict=True):
                 glyph, ink = fills[under if eighths > 4 else over], Ink(theme.palette.text)
                 if theme.colour:
                     glyph = EIGHTHS[eighths]
                     ink = Ink(self._inked(colours[under], column), self._inked(colours[over], column))
+                    if not eighths and bands[over].hue == Role.OTHERS and (column + row) % 2:
+                        glyph, ink = SPECK, ink._replace(colour=self._inked(specks, column))
                 self.canvas.put(self.area.x + column, self.area.y + row, glyph, ink)
         owners = np.full((height, self.area.width), -1)
         owners[:, columns] = np.where(lower == upper, lower, -1)
+        owners[:, self._faded_from : self._faded_from + 1] = -1  # no label lies half in the faded part
         return owners
 
     def label_band(self, column: int, row: int, text: str, band: Series) -> None:
@@ -160,7 +164,10 @@ class Plot:
         if not 0 <= column < self.area.width or self.area.x + column >= self.canvas.width:
             return
         for y in range(self.area.y, min(self.area.bottom, self.canvas.height)):
-            if self.canvas.glyphs[y][self.area.x + column] == " " and (self.area.x + column, y) not in self._words:
+            if (
+                self.canvas.glyphs[y][self.area.x + column] in (" ", SPECK)
+                and (self.area.x + column, y) not in self._words
+            ):
                 behind = self.canvas.inks[y][self.area.x + column].background
                 self.canvas.put(self.area.x + column, y, glyph, Ink(readable_on(behind) if behind else colour, behind))
 

@@ -19,7 +19,7 @@ def answer_lines(scene: Scene, palette: Palette, width: int, room: int) -> list[
     if not found or room <= 0:
         return []
     generation, champion = found
-    scores = _scores(champion, generation, scene.outline.offers.held_out, width)
+    scores = _scores(scene, champion, generation, width)
     lines: list[Line] = [[(line, palette.muted)] for line in scores]
     left = room - len(lines)
     if left <= 0:
@@ -31,14 +31,15 @@ def answer_lines(scene: Scene, palette: Palette, width: int, room: int) -> list[
     return lines[:room]
 
 
-def _scores(champion: Champion, generation: int, held_out: bool, width: int) -> list[str]:
-    facts, recall = [f"best so far: {percent(champion.error)} error"], []
+def _scores(scene: Scene, champion: Champion, generation: int, width: int) -> list[str]:
+    facts, recall = [f"best so far: {scene.error_text(champion.error)} error"], []
     if accuracy := champion.accuracy:
         rows, share = ("training", accuracy.training) if accuracy.test is None else ("held-out", accuracy.test)
         facts = [f"{rows} accuracy {percent(share)}", f"baseline {percent(accuracy.baseline)}"]
         recall = wrapped(f"recall {recall_text(accuracy.recall)}", width, 2)
     elif champion.check_error is not None:
-        facts.append(f"{'held-out' if held_out else 'check'} error {percent(champion.check_error)}")
+        rows = "held-out" if scene.outline.offers.held_out else "check"
+        facts.append(f"{rows} error {scene.error_text(champion.check_error)}")
     for line in (" · ".join([*facts, f"gen {generation:,}"]), " · ".join(facts), ", ".join(facts)):
         if len(line) <= width:
             return [line, *recall]

@@ -133,7 +133,7 @@ class CoverPanel(TimePanel):
         palette, hidden = self.theme.palette, len(self.scene.outline.groups) - (self.size.height - 2)
         items = self.remarks(f"{hidden} more: f fills" if hidden > 0 else "")
         words = "sharing would give" if self.size.width > 44 else "sharing's aim"
-        return [*items, [("now  ", palette.text), (words, palette.theory)]] if self.size.width >= 28 else items
+        return [*items, [("now  ", palette.text), (words, palette.theory)]] if self.size.width >= 32 else items
 
     def draw_scene(self, canvas: Canvas) -> None:
         graph, frame, palette = charts.cover(self.scene), self.scene.frame, canvas.palette
@@ -141,7 +141,7 @@ class CoverPanel(TimePanel):
         height = canvas.height // max(len(lanes), 1)
         names = self._names(canvas.width // 3 + 1)
         left = min(max(map(cell_len, names), default=0), canvas.width // 3 + 1) + 1
-        figures = 10 if canvas.width >= 24 else 5
+        figures = 10 if canvas.width >= 28 else 5
         for place, lane in enumerate(lanes):
             y = (place + 1) * height - 1
             area = Region(left, place * height, canvas.width - left - figures, height)

@@ -15,6 +15,7 @@ from niche_tui.tui.time_panel import TimePanel
 
 SKILL_GLYPHS = "·▁▁▂▂▃▃▄▅▇"
 SHORTEST_BAR = 6
+LEAST_NAME = 18  # a guild's name that would be cut shorter is left out, since its strip says the same
 
 
 def group_marks(groups: list[str]) -> list[str]:
@@ -63,11 +64,11 @@ class NowPanel(TimePanel):
         figures = 12 if scene.outline.offers.lasting_niches and canvas.width >= 28 else 6
         groups = len(scene.outline.groups) if frame.guilds else 0
         room = canvas.width - 2 - figures
-        pitch = 2 if room - 2 * groups - 1 >= SHORTEST_BAR + min(longest, 16) else 1
+        pitch = 2 if room - 2 * groups - 1 >= SHORTEST_BAR + min(longest + 1, LEAST_NAME) else 1
         strip = groups * pitch + 1 if groups else 0
         bar = SHORTEST_BAR if not scene.outline.has_rules or room > longest + SHORTEST_BAR else 0
         name = min(max(longest, 6) + 1, max(0, room - strip - bar))
-        if groups and name < min(longest + 1, 18):
+        if groups and name < min(longest + 1, LEAST_NAME):
             name = 0
         scale = max([0.01, *(max(band.share, band.equilibrium) for band in bands)]) if scene.outline.has_rules else 1
         step = 2 if rows >= 2 * max(len(bands), 1 if scene.outline.species else 13) else 1

@@ -129,7 +129,7 @@ class MonitorScreen(TimedScreen):
             below = min(max(below, lanes + 2), rows * 5 // 9)
             self.query_one(NowPanel).styles.height = min(max(rows * 2 // 5, 6), MAX_NICHES + 3)
         else:
-            lane = max(1, min((rows - MAX_NICHES - 4) // lanes, 4))
+            lane = max(1, min((rows - MAX_NICHES - 4) // lanes, (rows * 3 // 5 - 2) // lanes, 4))
             cover.styles.height = min(lanes * lane + 2, rows * 3 // 5)
         self.query_one("#below").styles.height = below
 

@@ -6,7 +6,7 @@ from textual.geometry import Size
 from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import Theme
 from niche_tui.common.records import Values
-from niche_tui.common.text import counted, percent
+from niche_tui.common.text import counted
 from niche_tui.sessions.narrator import Note
 from niche_tui.sessions.tally import progress_text
 from niche_tui.treatments import TREATMENTS
@@ -97,7 +97,7 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, theme: Theme)
     frame = scene.frame
     error: list[Span] = [
         ("unused " if scene.outline.species else "error ", palette.muted),
-        (percent(frame.best_error), strong),
+        (scene.error_text(frame.best_error), strong),
     ]
     facts.append(Fact(error, 5 if scene.outline.species else 3))
     if scene.note.headline and not scene.outline.species:
