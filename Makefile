@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test test-lowest lint check bench schema
+.PHONY: install run test test-lowest lint check bench schema picture
 
 install: .venv/installed
 
@@ -39,6 +39,9 @@ check: test lint
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
+
+picture: install
+	$(BIN)/python docs/first_minute.py docs/first-minute.gif
 
 schema: install
 	$(BIN)/python -m niche_tui.sessions.schema > docs/session.schema.json
