@@ -18,7 +18,7 @@ Matrix = NDArray[np.floating[Any]]
 LARGEST_ERROR = 1e290  # so that no sum overflows
 SCALE_SAMPLE = 4096  # how many errors the scale is taken from
 DISTANCE_SAMPLE = 64  # how many cases the mean distance is taken from
-LANES = 16
+LANES = 32
 
 
 class GradedErrors(CaseResults):
@@ -161,27 +161,39 @@ def _wrong(errors: Matrix) -> Matrix:
 def _weighted_sums(rows: Matrix, weights: Floats) -> Floats:
     """Not a matrix product: BLAS sums in an order that depends on the processor, and a run must not."""
     sums = np.empty(len(rows))
-    _sum_each_row(rows, weights, np.empty(LANES), sums)
+    _sum_each_row(rows, weights, np.empty(LANES, weights.dtype), sums)
     return sums
 
 
 @kernel
-def _sum_each_row(rows: Matrix, weights: Floats, lanes: Floats, sums: Floats) -> None:
-    """Several running sums side by side, which the processor can add at once."""
-    whole = len(weights) // LANES * LANES
+def _sum_each_row(rows: Matrix, weights: Matrix, lanes: Matrix, sums: Floats) -> None:
     for i in range(len(rows)):
-        row = rows[i]
-        for lane in range(len(lanes)):
-            lanes[lane] = 0.0
-        for start in range(0, whole, LANES):
-            for lane in range(LANES):
-                lanes[lane] += row[np.uint64(start + lane)] * weights[np.uint64(start + lane)]
-        total = 0.0
-        for case in range(whole, len(weights)):
-            total += row[case] * weights[case]
-        for lane in range(LANES):
-            total += lanes[lane]
-        sums[i] = total
+        sums[i] = dot(rows[i], weights, lanes)
+
+
+@kernel
+def dot(a: Matrix, b: Matrix, lanes: Matrix) -> float:
+    """The sum of the products, in a fixed order that the processor can still take many at a time.
+
+    `lanes` (LANES,) is room to work in.
+    """
+    done = len(a) // 128 * 128
+    for lane in range(32):
+        lanes[lane] = 0
+    for start in range(0, done, 128):
+        x, y = a[start:], b[start:]
+        for lane in range(32):
+            first = x[lane] * y[lane] + x[lane + 32] * y[lane + 32]
+            lanes[lane] += first + (x[lane + 64] * y[lane + 64] + x[lane + 96] * y[lane + 96])
+    while done < len(a):
+        x, y = a[done:], b[done:]
+        for lane in range(min(32, len(x))):
+            lanes[lane] += x[lane] * y[lane]
+        done += 32
+    total = 0.0
+    for lane in range(8):
+        total += (lanes[lane] + lanes[lane + 8]) + (lanes[lane + 16] + lanes[lane + 24])
+    return total
 
 
 @kernel

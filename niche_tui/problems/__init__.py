@@ -14,6 +14,8 @@ KINDS: "Registry[type[Problem]]" = Registry(
         "boolean": "niche_tui.problems.programs.boolean_problem:BooleanProblem",
         "lists": "niche_tui.problems.programs.list_problem:ListsProblem",
         "rules": "niche_tui.problems.rules.problem:RuleProblem",
+        "python": "niche_tui.problems.python.problem:PythonProblem",
+        "formulas": "niche_tui.problems.formulas.problem:FormulaProblem",
     },
 )
 """By the `kind` in a problem file."""

@@ -33,9 +33,9 @@ def open_problem(source: Source, table: TableOptions) -> Problem:
                 if value is not None and (key == "test" or value):
                     raise InputError(f"{option(key)} describes a table, and {name} is not one.")
             return problem
-    from niche_tui.problems.rules.problem import TableProblem
+    from niche_tui.problems.tabular import open_table
 
-    return TableProblem.of_file(source, table)
+    return open_table(source, table)
 
 
 def load_problem(name: str) -> Problem:

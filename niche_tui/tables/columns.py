@@ -81,6 +81,18 @@ class Table(Struct, forbid_unknown_fields=True, omit_defaults=True, dict=True):
         return values.astype(np.int64)
 
     @cached_property
+    def numbers(self) -> Floats:
+        """(rows,) the target, where it is a number and not a class."""
+        values = self.target.values(self.rows + self.test_rows)
+        if self.target.categories or np.isnan(values).any():
+            raise InputError(f"The stored column '{self.target.name}' does not give every row a number.")
+        return values
+
+    def row_text(self, row: int) -> str:
+        cells = zip(self.columns, self.values[:, row], strict=True)
+        return " ".join(f"{column.name}={column.text(value)}" for column, value in cells)
+
+    @cached_property
     def twins(self) -> Ints:
         """(rows,) for each row, the first that no rule could tell from it."""
         first: dict[bytes, int] = {}

@@ -6,13 +6,24 @@ from collections.abc import Collection
 from itertools import islice
 from typing import NamedTuple
 
-from niche_tui.tables.cells import SAMPLE, folded, is_number, is_padded, usual_unit, without_unit
+from niche_tui.tables.cells import (
+    SAMPLE,
+    decimal_mark,
+    folded,
+    is_number,
+    is_padded,
+    numbers_in,
+    usual_unit,
+    without_unit,
+)
 from niche_tui.tables.dates import dates_in
+from niche_tui.tables.options import as_option
 from niche_tui.tables.sheets import Sheet
 
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*)|.*[a-z]I[dD]")
 COUNTER_NAMES = ("", "#", "index", "idx", "row", "no", "nr")  # NO is also a gas, so the values must agree
 MANY = 6  # a column with as many different numbers or dates is a measurement, not a set of labels
+MOST_NUMBERED_CLASSES = 30
 
 
 class Guess(NamedTuple):
@@ -31,6 +42,19 @@ def guess(sheet: Sheet, index: int, counts: Counter[str]) -> Guess:
     if reason := _identifies_rows(sheet, index, counts, found.kind):
         return Guess(found.kind, reason)
     return found
+
+
+def guess_target(sheet: Sheet, index: int, counts: Counter[str]) -> Guess:
+    """A number or a category. If the values are numbers, the note says which reading was taken."""
+    name, declared = sheet.names[index], sheet.declared[index] if sheet.declared else ""
+    if declared == "category" or _by_values(counts).kind != "number":
+        return Guess("category")
+    bare = without_unit(counts, usual_unit(counts)).values()
+    numbers = set(numbers_in(bare, decimal_mark(bare) or sheet.decimal_mark).values())
+    if len(numbers) <= MOST_NUMBERED_CLASSES and all(number.is_integer() for number in numbers):
+        advice = f"{as_option(name, 'number')} fits a formula"
+        return Guess("category", note=f"{name} has few values, all whole, so it is read as classes ({advice})")
+    return Guess("number", note=f"{name} is read as a number ({as_option(name, 'category')} makes it classes)")
 
 
 def _by_values(counts: Counter[str]) -> Guess:

@@ -14,7 +14,7 @@ from niche_tui.common.text import counted
 from niche_tui.tables.cells import MISSING, folded, is_padded, listed, number_text, numbers_in, usual_unit
 from niche_tui.tables.columns import MAX_CLASSES, Column, Table
 from niche_tui.tables.formats import read_sheet
-from niche_tui.tables.kinds import Guess, guess
+from niche_tui.tables.kinds import Guess, guess, guess_target
 from niche_tui.tables.new_rows import matched_sheet
 from niche_tui.tables.options import KINDS, Source, TableOptions, as_option
 from niche_tui.tables.sheets import KINDS_READ, Sheet
@@ -23,8 +23,11 @@ from niche_tui.tables.values import read_values, with_categories
 EMPTY, ASKED = "empty", "as asked"
 
 
-def read_table(source: Source, options: TableOptions) -> Table:
-    """A test file is read as the table is, and decides nothing."""
+def read_table(source: Source, options: TableOptions, target_kind: str = "") -> Table:
+    """A test file is read as the table is, and decides nothing.
+
+    `target_kind` is "number" or "category" if the caller can use only that. Otherwise the options or the values decide.
+    """
     sheet = read_sheet(source, options.missing)
     path = sheet.path
     if len(sheet.names) == 1:
@@ -34,7 +37,7 @@ def read_table(source: Source, options: TableOptions) -> Table:
     ):
         sheet.take_header()
     names, goal = sheet.names, sheet.target(options.target, option("target"))
-    kinds, unwanted = _asked_kinds(sheet, options, goal), _unwanted(sheet, options, goal)
+    kinds, unwanted = _asked_kinds(sheet, options, goal, target_kind), _unwanted(sheet, options, goal)
     size = [counted(len(sheet.rows), "row"), counted(len(names), "column")]
     opening = ", ".join([*size, "a header" if sheet.header else "no header", *sheet.remarks])
 
@@ -65,7 +68,7 @@ def read_table(source: Source, options: TableOptions) -> Table:
     columns.sort(key=lambda column: _natural(column.name))
 
     as_typed = goal in kinds or _is_nominal(sheet, goal)
-    target = _with_classes(Column(names[goal], b""), sheet, goal, as_typed, notes)
+    target = _target(sheet, goal, kinds.get(goal, target_kind), as_typed, notes)
     missing = None if sheet.missing is MISSING else list(sheet.missing)
     table = Table(columns, target, len(sheet.rows), names=names, header=bool(sheet.header), missing=missing)
     notes += _missing_values(table, gaps)
@@ -75,7 +78,7 @@ def read_table(source: Source, options: TableOptions) -> Table:
     return replace(table, account=". ".join(dict.fromkeys([*facts, *notes])) + ".")
 
 
-def _asked_kinds(sheet: Sheet, options: TableOptions, goal: int) -> dict[int, str]:
+def _asked_kinds(sheet: Sheet, options: TableOptions, goal: int, target_kind: str) -> dict[int, str]:
     kinds: dict[int, str] = {}
     for name, text in options.kinds.items():
         index, kind = sheet.column(name), text.lower()
@@ -83,8 +86,12 @@ def _asked_kinds(sheet: Sheet, options: TableOptions, goal: int) -> dict[int, st
             raise unknown("kind of column", text, KINDS)
         if kinds.setdefault(index, kind) != kind:
             raise InputError(f"{sheet.names[index]} cannot be both a {kinds[index]} and a {kind}.")
-    if kinds.get(goal, "category") != "category":
-        raise InputError(f"Rules predict a class, so the target, {sheet.names[goal]}, cannot be a {kinds[goal]}.")
+    allowed = [target_kind] if target_kind else ["number", "category"]
+    if goal in kinds and kinds[goal] not in allowed:
+        raise InputError(
+            f"Rules predict a category and formulas a number, so here the target, {sheet.names[goal]}, "
+            f"cannot be a {kinds[goal]}."
+        )
     return kinds
 
 
@@ -106,7 +113,7 @@ def _drop_unlabelled(sheet: Sheet, goal: int) -> list[str]:
         return []
     sheet.rows = [row for row in sheet.rows if not sheet.is_missing(row.cells[goal])]
     lines = listed([str(row.line) for row in dropped], 3)
-    return [f"Left out of {sheet.path.name} for having no class: line {lines}{advice}"]
+    return [f"Left out of {sheet.path.name} for having no target: line {lines}{advice}"]
 
 
 def _column(
@@ -128,6 +135,17 @@ def _is_nominal(sheet: Sheet, index: int) -> bool:
     return bool(sheet.declared) and sheet.declared[index] == "category"
 
 
+def _target(sheet: Sheet, index: int, kind: str, as_typed: bool, notes: list[str]) -> Column:
+    cells = sheet.cells(index)
+    counts = sheet.present(cells)
+    if not kind:
+        kind, _, note = guess_target(sheet, index, counts)
+        notes[:0] = [note] if note else []
+    if kind == "category":
+        return _with_classes(Column(sheet.names[index], b""), sheet, index, as_typed, notes)
+    return _column(sheet, index, Guess(kind), cells, counts, notes)
+
+
 def _with_classes(target: Column, sheet: Sheet, index: int, as_typed: bool, notes: list[str], rows: int = 0) -> Column:
     """The target's first `rows`, followed by the sheet's classes. Unless `as_typed`, 1 and 1.0 are one class."""
     cells = sheet.cells(index)
@@ -142,7 +160,7 @@ def _with_classes(target: Column, sheet: Sheet, index: int, as_typed: bool, note
     if (count := len(set(cells))) > MAX_CLASSES:
         raise InputError(
             f"The target, {target.name}, has {count:,} different values. Rules predict a class, one of at most "
-            f"{MAX_CLASSES}: choose another column, or sort this one's values into bands."
+            f"{MAX_CLASSES}: choose another column, sort this one's values into bands, or fit a formula to numbers."
         )
     target = with_categories(target, Counter(cells), notes, exact=_is_nominal(sheet, index))
     return _extended(target, rows, sheet, cells, notes)
@@ -163,21 +181,29 @@ def _with_test(table: Table, source: Source, as_typed: bool, notes: list[str]) -
         if column.categories:
             column = with_categories(column, sheet.present(cells), notes)
         columns.append(_extended(column, table.rows, sheet, cells, notes))
-    target = _with_classes(table.target, sheet, goal, as_typed, notes, table.rows)
+    if table.target.categories:
+        target = _with_classes(table.target, sheet, goal, as_typed, notes, table.rows)
+    else:
+        target = _extended(table.target, table.rows, sheet, sheet.cells(goal), notes)
     return replace(table, columns=columns, target=target, test_rows=len(sheet.rows))
 
 
-def _contents(table: Table) -> list[str]:
+def _target_account(table: Table) -> str:
+    target = table.target
+    if not target.categories:
+        return f"Target {target.name}, from {target.text(table.numbers.min())} to {target.text(table.numbers.max())}"
     sizes = Counter(table.classes.tolist()).most_common()
+    classes = listed([f"{target.categories[kind]} ({size:,})" for kind, size in sizes])
+    return f"Target {target.name}, {len(sizes)} class{'es' if len(sizes) > 1 else ''}: {classes}"
+
+
+def _contents(table: Table) -> list[str]:
     facts = {
-        f"Target {table.target.name}, {len(sizes)} class{'es' if len(sizes) > 1 else ''}": [
-            f"{table.target.categories[kind]} ({size:,})" for kind, size in sizes
-        ],
         "Numbers": [column.name for column in table.columns if not (column.categories or column.dates)],
         "Dates": [column.name for column in table.columns if column.dates],
         "Categories": [column.name for column in table.columns if column.categories],
     }
-    return [f"{title}: {listed(words)}" for title, words in facts.items() if words]
+    return [_target_account(table), *(f"{title}: {listed(words)}" for title, words in facts.items() if words)]
 
 
 def _missing_values(table: Table, words: set[str]) -> list[str]:

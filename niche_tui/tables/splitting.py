@@ -20,8 +20,9 @@ def split_rows(table: Table, share: float, seed: int) -> tuple[Ints, Ints]:
     if table.test_rows or not share:
         return rows[: table.rows], rows[table.rows :]
     order = shuffled(table.rows, seed)
-    order = order[np.argsort(table.classes[order], kind="stable")]
-    sizes = np.bincount(table.classes)
+    classes = table.classes if table.target.categories else np.zeros(table.rows, np.int64)
+    order = order[np.argsort(classes[order], kind="stable")]
+    sizes = np.bincount(classes)
     # Rounding the running total keeps the whole at `share`, even when every class is small.
     quotas = np.minimum(np.diff(np.rint(share * sizes.cumsum()), prepend=0), sizes - 1)
     place_in_class = rows - np.repeat(sizes.cumsum() - sizes, sizes)

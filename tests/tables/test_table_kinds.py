@@ -144,7 +144,7 @@ def test_a_kind_that_is_given_overrules_the_guess(read):
         (["y=number"], "Unknown column 'y'"),
         (["x=number", "x=date"], "two kinds"),
         (["x=number", "1=date"], "both a number and a date"),
-        (["class=number"], "cannot be a number"),
+        (["class=date"], "cannot be a date"),
         (["zone=number"], "line 2: zone holds numbers, but 'p'"),
     ],
 )

@@ -104,7 +104,7 @@ def test_gzip(tmp_path):
         (text_of([["pink", "7", "no"], *ROWS]), {"target": "3"}, "line 1 may be a header or data"),
         (CLEAN, {"test": "colour,class\nred,no\n"}, "Unknown column 'size' in .*test.csv"),
         (CLEAN, {"test": "colour,size,class\nred,1,no\nred,2,no\nred,big,no\n"}, "test.csv, line 4: size holds"),
-        ("x,class\n" + "".join(f"{i % 2},{i}.5\n" for i in range(600)), {}, "600 different values"),
+        ("x,class\n" + "".join(f"{i % 2},c{i}\n" for i in range(600)), {}, "600 different values"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
@@ -136,7 +136,7 @@ def test_the_account_tells_what_was_read_and_left_out(read):
         "Target class, 2 classes: yes (17), no (6)",
         "Numbers: size. Categories: colour",
         "Ignored: user_id (an id), name (text that hardly repeats), note (as asked)",
-        "no class: line 4",
+        "no target: line 4",
         "1 missing value",
     ):
         assert fact in account
@@ -154,8 +154,8 @@ def test_short_codes_keep_their_letter_case(read):
 
 
 def test_classes_that_are_merged_as_equal_numbers_are_reported(read):
-    assert "one class: '1.1' and '1.10'" in read("a,class\n" + "x,1.1\ny,1.10\nz,2.0\n" * 3).account
-    assert "one class" not in read("a,class\n" + "x,1.1\nz,2.0\n" * 3).account
+    assert "one class: '1' and '1.0'" in read("a,class\n" + "x,1\ny,1.0\nz,2.0\n" * 3).account
+    assert "one class" not in read("a,class\n" + "x,1\nz,2.0\n" * 3).account
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ class BooleanPopulation(TreePopulation):
         self._wrong_answers, self._in_use = pack(~problem.answers), pack(np.ones(self._cases, bool))
         grammar = problem.parsed
         self._gates = np.array([_polynomial(grammar.operators[p.operator]) for p in grammar.productions])
-        super().__init__(problem, settings, rng, pack(np.array([problem.columns[t] for t in grammar.terminals])))
+        super().__init__(grammar, settings, rng, pack(np.array([problem.columns[t] for t in grammar.terminals])))
 
     def run(self, roots: Ints, start: int, stop: int) -> Cohort:
         rows = np.empty((len(roots), self.outputs.shape[1]), np.uint64)

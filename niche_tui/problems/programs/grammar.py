@@ -28,18 +28,26 @@ class Grammar:
     """Nonterminal 0 is the start symbol. Depth counts nonterminals, so a production of terminals has depth 1."""
 
     def __init__(
-        self, start: str, productions: Mapping[str, Sequence[str]], arities: Mapping[str, int], terminals: Sequence[str]
+        self,
+        start: str,
+        productions: Mapping[str, Sequence[str]],
+        arities: Mapping[str, int],
+        terminals: Sequence[str],
+        supplied: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
+        """`supplied` are the productions that the kind adds to the user's. They count towards no limit."""
         if start not in productions:
             raise unknown("start symbol", start, productions)
         if len(productions) > MAX_SYMBOLS or sum(map(len, productions.values())) > MAX_PRODUCTIONS:
             raise InputError(f"A grammar may have {MAX_SYMBOLS} nonterminals and {MAX_PRODUCTIONS} productions.")
         for name in productions.keys() & {*arities, *terminals}:
             raise InputError(f"grammar.{name} has the name of an input or a primitive. Give it another.")
+        productions = {**(supplied or {}), **productions}
         self.symbols = [start, *sorted(productions.keys() - {start})]
         self.operators = list(arities)
         self.terminals = list(terminals)
         self._arities = arities
+        self._codes = {name: ~i for i, name in enumerate(self.symbols)} | {t: i + 1 for i, t in enumerate(terminals)}
         self.productions = [self._parse(symbol, text) for symbol in self.symbols for text in productions[symbol]]
         self.least_depth = self._least_depths()
         self.mean_sizes = cache(self._mean_sizes)
@@ -57,11 +65,10 @@ class Grammar:
             if len(words) != self._arities[name]:
                 raise InputError(f"'{text}' in {place} needs exactly {self._arities[name]} symbols after '{name}'.")
             operator = self.operators.index(name)
-        codes = {name: ~i for i, name in enumerate(self.symbols)} | {t: i + 1 for i, t in enumerate(self.terminals)}
         for word in words:
-            if word not in codes:
-                raise unknown("symbol", word, codes, place)
-        return Production(self.symbols.index(symbol), operator, tuple(codes[word] for word in words))
+            if word not in self._codes:
+                raise unknown("symbol", word, self._codes, place)
+        return Production(self.symbols.index(symbol), operator, tuple(self._codes[word] for word in words))
 
     def _least_depths(self) -> list[int]:
         depths = [MAX_DEPTH + 1] * len(self.symbols)

@@ -17,7 +17,7 @@ class ListsPopulation(TreePopulation):
     def __init__(self, problem: ListsProblem, settings: ProgramSettings, rng: Rng) -> None:
         self._cases, self._checks = len(problem.cases), len(problem.checks)
         self._runner = ListTable(problem) if problem.states else ListInterpreter(problem)
-        super().__init__(problem, settings, rng, self._runner.terminals)
+        super().__init__(problem.parsed, settings, rng, self._runner.terminals)
 
     def run(self, roots: Ints, start: int, stop: int) -> Cohort:
         right = np.empty((len(roots), self._cases + self._checks), bool)

@@ -50,21 +50,28 @@ class ProgramProblem(Problem, kw_only=True):
         return Grammar(self.start, self.grammar, self.primitives(), self.terminals())
 
     def check_settings(self, settings: ProgramSettings) -> None:
-        least = self.parsed.least_depth[0]
-        if not least <= settings.initial_depth <= settings.max_depth:
-            raise InputError(
-                f"initial_depth must be from {least}, the depth of this grammar's smallest program, to max_depth "
-                f"({settings.max_depth}), not {settings.initial_depth}."
-            )
-        sizes = self.parsed.mean_sizes(settings.initial_depth).max(axis=0)
-        if sizes.max() > MAX_NODES / 4:
-            raise InputError(
-                f"At an initial_depth of {settings.initial_depth} this grammar's programs would start with about "
-                f"{sizes.max():,.0f} nodes; the limit is {MAX_NODES // 4:,}. "
-                f"Set initial_depth to {(sizes > MAX_NODES / 4).argmax() - 1} or less."
-            )
+        check_depths(self.parsed, settings)
 
     def bytes_per_individual(self, settings: ProgramSettings) -> float:
-        first = self.parsed.mean_sizes(settings.initial_depth)[:, self.parsed.least_depth[0] :].mean()
-        node = self.bytes_per_node() + 4 * (10 + len(self.parsed.symbols))
-        return super().bytes_per_individual(settings) + 3 * max(float(first), 2 * settings.max_depth) * node
+        return super().bytes_per_individual(settings) + bytes_per_tree(self.parsed, settings, self.bytes_per_node())
+
+
+def check_depths(grammar: Grammar, settings: ProgramSettings) -> None:
+    least = grammar.least_depth[0]
+    if not least <= settings.initial_depth <= settings.max_depth:
+        raise InputError(
+            f"initial_depth must be from {least}, the depth of this grammar's smallest program, to max_depth "
+            f"({settings.max_depth}), not {settings.initial_depth}."
+        )
+    sizes = grammar.mean_sizes(settings.initial_depth).max(axis=0)
+    if sizes.max() > MAX_NODES / 4:
+        raise InputError(
+            f"At an initial_depth of {settings.initial_depth} this grammar's programs would start with about "
+            f"{sizes.max():,.0f} nodes; the limit is {MAX_NODES // 4:,}. "
+            f"Set initial_depth to {(sizes > MAX_NODES / 4).argmax() - 1} or less."
+        )
+
+
+def bytes_per_tree(grammar: Grammar, settings: ProgramSettings, bytes_per_output: int) -> float:
+    first = grammar.mean_sizes(settings.initial_depth)[:, grammar.least_depth[0] :].mean()
+    return 3 * max(float(first), 2 * settings.max_depth) * (bytes_per_output + 4 * (10 + len(grammar.symbols)))

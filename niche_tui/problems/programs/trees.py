@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from niche_tui.common.arrays import MAX_MEMORY, Ints, Records, Words
+from niche_tui.common.arrays import MAX_MEMORY, Ints, Records
 from niche_tui.common.compiled import Rng
 from niche_tui.common.errors import Failure
 from niche_tui.common.records import Champion, Frame
@@ -16,7 +16,7 @@ from niche_tui.measures.outcome import Verdict
 from niche_tui.problems.population import NOBODY, Brood, Cohort, Population, parent_pairs
 from niche_tui.problems.programs.grammar import MAX_NODES, Grammar
 from niche_tui.problems.programs.kernels import ORDER, RULE, WALK, choose_cuts, compact, graft, grow, node_type
-from niche_tui.problems.programs.problem import ProgramProblem, ProgramSettings
+from niche_tui.problems.programs.problem import ProgramSettings
 from niche_tui.treatments.treatment import Mating
 
 
@@ -24,9 +24,11 @@ class TreePopulation(Population):
     """A genome is the number of its root node. A subclass gives the primitives their meaning, and keeps each node's
     output in that node's row of `outputs`."""
 
-    def __init__(self, problem: ProgramProblem, settings: ProgramSettings, rng: Rng, terminals: Words) -> None:
+    most_nodes = MAX_NODES  # in a child
+
+    def __init__(self, grammar: Grammar, settings: ProgramSettings, rng: Rng, terminals: NDArray[Any]) -> None:
         super().__init__(settings, rng)
-        self.grammar = problem.parsed
+        self.grammar = grammar
         self.rules, self._options = _tables(self.grammar, settings.initial_depth)
         self._make_scratch(settings.population)
         self._fixed = self._top = self._evaluated = 1 + len(terminals)
@@ -78,7 +80,7 @@ class TreePopulation(Population):
         self._grow(subtrees)
         self.nodes = _enlarged(self.nodes, self._top, self._top + self._trails[0].size)
         self._top = graft(
-            self.nodes, self.rules, self._walks[0], self._trails[0], subtrees, roots, MAX_NODES, self._top
+            self.nodes, self.rules, self._walks[0], self._trails[0], subtrees, roots, self.most_nodes, self._top
         )
 
         def parents() -> Ints:

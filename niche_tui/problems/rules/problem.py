@@ -1,38 +1,33 @@
 """Classifier rules, in two forms: Horn and Goldberg's on a Boolean function, and ours on a user's table."""
 
-import os
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any
 
-import msgspec
 import numpy as np
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
 
 from niche_tui.common.arrays import Bools, Ints
-from niche_tui.common.checking import checked
 from niche_tui.common.compiled import Rng
 from niche_tui.common.errors import InputError
-from niche_tui.common.records import MAX_GROUPS, Champion, Count, Offers, Settings, Share
-from niche_tui.common.text import counted
+from niche_tui.common.records import MAX_GROUPS, Champion, Offers, Settings, Share
 from niche_tui.problems.logic.function import MAX_INPUTS, BooleanFunction, Group
 from niche_tui.problems.logic.truth_table import with_truth_table
 from niche_tui.problems.problem import Case, Name, Predictions, Problem
-from niche_tui.tables import data_frames
+from niche_tui.problems.tabular import HeldOut, TabularProblem
 from niche_tui.tables.columns import Column, Table
 from niche_tui.tables.new_rows import read_new_rows
-from niche_tui.tables.options import Source, TableOptions
-from niche_tui.tables.reading import read_table
+from niche_tui.tables.options import Source
 from niche_tui.tables.rule_lists import predictions
-from niche_tui.tables.splitting import shuffled, split_rows
+from niche_tui.tables.splitting import shuffled
 
 if TYPE_CHECKING:
     from niche_tui.problems.population import Population
 
 WATCHED = 2048
 """The most examples that the monitor measures niches on, so that a frame's cost does not grow with the table."""
-HeldOut = Annotated[float, Meta(ge=0, le=0.9)]
 
 
 class TernarySettings(Settings, frozen=True, kw_only=True):
@@ -56,11 +51,10 @@ class RuleProblem(Problem, kw_only=True):
     INDIVIDUALS = "rules"
     SIZE_UNIT = "condition"
 
-    table: str = ""
-
     @classmethod
     def form_for(cls, contents: Mapping[str, Any]) -> type[Problem]:
-        return TableProblem if "table" in contents else TernaryProblem
+        """A misspelt key counts too, so that the message can suggest the right one."""
+        return TableProblem if get_close_matches("table", list(contents), cutoff=0.75) else TernaryProblem
 
     def examples(self) -> Table:
         raise NotImplementedError
@@ -89,9 +83,7 @@ class RuleProblem(Problem, kw_only=True):
 
     def case(self, index: int) -> Case:
         table, row = self.examples(), self.paying[index]
-        cells = zip(table.columns, table.values[:, row], strict=True)
-        inputs = " ".join(f"{column.name}={column.text(value)}" for column, value in cells)
-        return Case(inputs, table.target.categories[table.classes[row]])
+        return Case(table.row_text(row), table.target.categories[table.classes[row]])
 
     def predict(self, champion: Champion, source: Source) -> Predictions:
         if not champion.rules:
@@ -155,38 +147,11 @@ class TernaryProblem(RuleProblem, kw_only=True):
         return self._function.grouped(self.groups, self.paying[:WATCHED])
 
 
-class Split(Struct, forbid_unknown_fields=True, frozen=True):
-    seed: Count
-    held_out: HeldOut
-
-
-class TableProblem(RuleProblem, kw_only=True):
+class TableProblem(TabularProblem, RuleProblem, kw_only=True):
     SETTINGS = TableSettings
     OFFERS = Offers(lasting_niches=True, team=True, held_out=True)
-
-    target: str | int = ""
-    ignore: list[str | int] = field(default_factory=list)
-    test: str = ""
-    no_header: bool = False
-    kinds: dict[str, str] = field(default_factory=dict, name="as")
-    missing: list[str] | None = None
-    # The program fills in these two: what the files held, and how a run divided it.
-    data: Table | None = None
-    split: Split | None = None
-
-    @classmethod
-    def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:
-        keys = checked(contents, cls)
-        test = folder / keys.test if keys.test else None
-        ignore = list(map(str, keys.ignore))
-        options = TableOptions(str(keys.target), ignore, test, keys.no_header, keys.kinds, keys.missing)
-        return contents | {"data": msgspec.to_builtins(read_table(folder / keys.table, options))}
-
-    @classmethod
-    def of_file(cls, source: Source, options: TableOptions) -> Self:
-        data, path = read_table(source, options), _path_of(source)
-        test = "" if options.test is None else _path_of(options.test).name
-        return cls(kind="rules", name=path.stem[:200], table=path.name, test=test, data=data)
+    KIND = "rules"
+    TARGET = "category"
 
     def check(self) -> None:
         _ = self.examples().values, self.examples().classes
@@ -196,22 +161,8 @@ class TableProblem(RuleProblem, kw_only=True):
 
         return TablePopulation(self, settings, rng)
 
-    def for_run(self, settings: Any) -> Self:
-        split = Split(settings.seed or 0, settings.held_out)
-        return self if split == self.split else msgspec.structs.replace(self, split=split)
-
-    def examples(self) -> Table:
-        if not self.data:
-            raise InputError("The table's data is missing.")
-        return self.data
-
-    @cached_property
-    def _divided(self) -> tuple[Ints, Ints]:
-        split = self.split or Split(0, 0.0)
-        return split_rows(self.examples(), split.held_out, split.seed)
-
     def rows(self) -> tuple[Ints, Ints, Ints]:
-        return self._divided[0], np.arange(0), self._divided[1]
+        return self.divided[0], np.arange(0), self.divided[1]
 
     def named_groups(self) -> Mapping[str, Ints]:
         """A lane for each class, the largest first."""
@@ -224,18 +175,6 @@ class TableProblem(RuleProblem, kw_only=True):
             lanes[f"{len(order) - len(own)} other classes"] = np.flatnonzero(~np.isin(classes, own))
         return lanes
 
-    def reading(self) -> str:
-        """What was read and, once that is known, which rows are held out."""
-        table, (training, held_out) = self.examples(), self._divided
-        if not table.test_rows and not self.split:
-            return table.account
-        words = f"{table.account} Training on {counted(len(training), 'row')}"
-        words += f" (niches are measured on {WATCHED:,} of them); " if len(training) > WATCHED else "; "
-        if not len(held_out):
-            return words + "none held out."
-        source = f" of {Path(self.test).name}" if table.test_rows else " held out"
-        return words + f"testing on {len(held_out):,}{source}, of which {self.repeated.sum():,} also occur in training."
-
-
-def _path_of(source: Source) -> Path:
-    return Path(source) if isinstance(source, str | os.PathLike) else data_frames.NAME
+    def remarks(self) -> tuple[str, str]:
+        watched = f" (niches are measured on {WATCHED:,} of them)" if len(self.divided[0]) > WATCHED else ""
+        return watched, f", of which {self.repeated.sum():,} also occur in training"
