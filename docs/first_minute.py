@@ -22,9 +22,9 @@ from niche_tui.tui.engine_link import EngineLink
 from niche_tui.tui.monitor import MonitorScreen
 
 SETTINGS = {"treatment": "raw", "seed": 6548, "generations": 500}  # as in `make run`
-COLUMNS, ROWS = 110, 32
+COLUMNS, ROWS = 120, 34
 WIDTH, HEIGHT, FONT_SIZE = 8, 16, 13  # of a cell, in pixels
-GENERATIONS_A_PICTURE = 6
+GENERATIONS_A_PICTURE = 9
 WAIT_BEFORE_SWITCH = 12  # generations
 BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
@@ -86,7 +86,7 @@ async def film():
                 switching = invited == WAIT_BEFORE_SWITCH and scene.frame.treatment == "raw"
                 if switching or count % GENERATIONS_A_PICTURE == 1:
                     await pilot.pause()
-                    shots.append((photograph(app), 3000 if switching else 350))
+                    shots.append((photograph(app), 3000 if switching else 450))
                 if switching:
                     screen.action_switch("shared")
     return shots
@@ -98,7 +98,7 @@ def main(output):
     sheet = Image.new("RGB", (pictures[0].width, pictures[0].height * len(pictures)))
     for place, picture in enumerate(pictures):
         sheet.paste(picture, (0, place * picture.height))
-    palette = sheet.quantize(63, Image.Quantize.FASTOCTREE)
+    palette = sheet.quantize(47, Image.Quantize.FASTOCTREE)
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
     first.save(output, save_all=True, append_images=rest, duration=[*times[:-1], 4000], loop=0, optimize=True)
 

@@ -53,7 +53,7 @@ def stream(scene: Scene) -> Graph:
         series.append(Series(band.name, x, shares, hue, short_label=short, equilibrium=level, minor=minor))
     rest = (1 - sum((band.y for band in series), np.zeros(len(x)))).round(4).clip(0)
     level = max(0.0, 1 - sum(band.equilibrium or 0 for band in series)) if outline.offers.lasting_niches else None
-    others = Series("many small ones", x, rest, Role.OTHERS, short_label="others", equilibrium=level)
+    others = Series("many small ones", x, rest, Role.OTHERS, short_label="rest", equilibrium=level)
     graph = _graph(scene, "Niche proportions", "share of population", [others, *series], scale="percent", top=1)
     ribbon = None if outline.offers.lasting_niches else variety(scene)
     return graph._replace(form="stream", ribbon=ribbon, smooth=outline.offers.variation)

@@ -7,7 +7,6 @@ import re
 from piloting import driving, live_app, piloted, replay_app, text_of, until
 from running import record, start_order, stored
 
-from niche_tui.common import registry
 from niche_tui.common.records import Event
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import suited
@@ -257,15 +256,23 @@ async def test_a_treatments_key_on_a_finished_run_continues_it():
 
 
 @piloted
-async def test_eight_treatments_fit_the_footer_and_the_race(monkeypatch):
-    spare = dict.fromkeys(
-        ["scattering", "thinning", "restrained"][: 8 - len(TREATMENTS)], "niche_tui.treatments.raw:Raw"
-    )
-    monkeypatch.setitem(registry.additions, "treatments", spare)
+async def test_all_treatments_fit_the_footer_and_the_race():
     app = replay_app(record("mux6", generations=4, population=20))
     async with driving(app, (80, 24)) as pilot:
         assert all(f"{key} {name}" in text_of(app) for key, name in enumerate(TREATMENTS, 1))
         assert "v race" in text_of(app)
         await pilot.press("v")
-        await until(pilot, lambda: len(re.findall(r"error +\d", text_of(app))) == 8)
+        await until(pilot, lambda: len(re.findall(r"error +\d", text_of(app))) == len(TREATMENTS))
         assert all(name in text_of(app) for name in TREATMENTS)
+
+
+@piloted
+async def test_the_narrator_offers_a_key_that_makes_its_change():
+    app = live_app(start_order("two-niche", selection="tournament", tournament_size=2, generations=60))
+    async with driving(app) as pilot:
+        await until(pilot, "tournaments of 2")
+        while "Press a" not in text_of(app):
+            await step_to(pilot, app.screen.playhead.cursor + 1)
+        await pilot.press("a")
+        await until(pilot, lambda: app.screen.feed.timeline.events)
+        assert app.screen.feed.timeline.events[0].settings == {"selection": "proportionate"}

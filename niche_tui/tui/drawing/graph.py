@@ -78,10 +78,11 @@ def draw_lines(
 def readout(theme: Theme, graph: Graph, cursor: float, width: int) -> list[Span]:
     """Each labelled line's key and its value at the cursor, in as many words as fit."""
     labelled = [series for series in reversed(graph.series) if series.label]
-    for names in ([s.label for s in labelled], [s.short_label or s.label for s in labelled], [""] * len(labelled)):
+    short = [series.short_label or series.label for series in labelled]
+    for names in ([series.label for series in labelled], short, ["", *short[1:]], [""] * len(labelled)):
         for keyed in (True, False):
             spans: list[Span] = []
-            for series, name in zip(labelled, names, strict=True):
+            for series, name in zip(labelled, names, strict=False):
                 colour = theme.colour_of(series.hue)
                 key = STROKES.get(series.style, "━") if keyed else ""
                 words = "".join(f"{word} " for word in (key, name) if word)

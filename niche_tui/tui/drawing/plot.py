@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import numpy as np
 from rich.cells import cell_len
@@ -28,7 +29,7 @@ class Plot:
         self.canvas, self.theme = canvas, canvas.theme
         self.area = Region(area.x, area.y, max(area.width, 1), max(area.height, 1))
         self.x_range, self.y_range = (x[0], max(x[1], x[0] + 1e-9)), (y[0], max(y[1], y[0] + 1e-12))
-        self._faded_from = self.area.width if now is None else self.column(now) + 1
+        self._faded_from = self.area.width if now is None else max(self.column(now), 0) + 1
         self._backgrounds: dict[tuple[int, int], str] = {}
         self._words: set[tuple[int, int]] = set()  # cells of the canvas that hold a label
         self._lines: Counter[tuple[int, int]] = Counter()
@@ -107,7 +108,7 @@ class Plot:
     def stream(self, bands: Sequence[Series], *, smooth: bool = False) -> Ints:
         """Shares of a whole, the first at the bottom. Returns, by row and column, the band that has a cell to
         itself, or -1."""
-        height, theme = self.area.height, self.theme
+        height = self.area.height
         ends = np.cumsum([self._columns(band.x, band.y) for band in bands], axis=0)
         columns = np.flatnonzero(ends[-1] > 0)
         ends = ends[:, columns] / ends[-1, columns]
@@ -120,21 +121,27 @@ class Plot:
         lower, upper = ((ends[:, None] <= floors + eighth).sum(axis=0) for eighth in (1, 6))
         border = (np.take_along_axis(ends, lower, axis=0) + np.take_along_axis(starts, upper, axis=0)) // 2
         filled = np.where(lower == upper, 0, border - floors).astype(int)
-        colours, fills = [theme.band_colour(band) for band in bands], [theme.fill(band.hue) for band in bands]
-        specks = theme.colour_of(Role.UNSKILLED)  # they show that the others are many, and not one more band
-        for row, cells in enumerate(np.stack([lower, upper, filled], axis=2).tolist()):
-            for column, (under, over, eighths) in zip(columns.tolist(), cells, strict=True):
-                glyph, ink = fills[under if eighths > 4 else over], Ink(theme.palette.text)
-                if theme.colour:
-                    glyph = EIGHTHS[eighths]
-                    ink = Ink(self._inked(colours[under], column), self._inked(colours[over], column))
-                    if not eighths and bands[over].hue == Role.OTHERS and (column + row) % 2:
-                        glyph, ink = SPECK, ink._replace(colour=self._inked(specks, column))
-                self.canvas.put(self.area.x + column, self.area.y + row, glyph, ink)
+        glyph_and_ink = cache(partial(self._stream_cell, bands))
+        faded, specked = np.broadcast_arrays(columns >= self._faded_from, (columns + np.arange(height)[:, None]) % 2)
+        for row, cells in enumerate(np.stack([lower, upper, filled, faded, specked], axis=2).tolist()):
+            for column, cell in zip(columns.tolist(), cells, strict=True):
+                self.canvas.put(self.area.x + column, self.area.y + row, *glyph_and_ink(*cell))
         owners = np.full((height, self.area.width), -1)
         owners[:, columns] = np.where(lower == upper, lower, -1)
         owners[:, self._faded_from : self._faded_from + 1] = -1  # no label lies half in the faded part
         return owners
+
+    def _stream_cell(
+        self, bands: Sequence[Series], under: int, over: int, eighths: int, faded: int, specked: int
+    ) -> tuple[str, Ink]:
+        """Specks show that the others are many, and not one more band."""
+        theme, column = self.theme, self._faded_from if faded else 0
+        if not theme.colour:
+            return theme.fill(bands[under if eighths > 4 else over].hue), Ink(theme.palette.text)
+        glyph, colour = EIGHTHS[eighths], theme.band_colour(bands[under])
+        if specked and not eighths and bands[over].hue == Role.OTHERS:
+            glyph, colour = SPECK, theme.colour_of(Role.UNSKILLED)
+        return glyph, Ink(self._inked(colour, column), self._inked(theme.band_colour(bands[over]), column))
 
     def label_band(self, column: int, row: int, text: str, band: Series) -> None:
         behind = self._inked(self.theme.band_colour(band), column + len(text) // 2)

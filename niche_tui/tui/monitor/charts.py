@@ -41,9 +41,14 @@ class NichesPanel(ChartPanel):
     )
 
     def legend(self) -> list[list[Span]]:
-        scene, theory = self.scene, self.theme.palette.theory
-        if not len(scene.timeline):
+        if not len(self.scene.timeline):
             return []
+        count = self.scene.frame.effective_niches
+        figure = f"{count:.1f}" if count < 9.95 else f"{count:,.0f}"
+        return self._keys() + self.remarks(f"{figure} effective niches")
+
+    def _keys(self) -> list[list[Span]]:
+        scene, theory = self.scene, self.theme.palette.theory
         if not scene.outline.offers.lasting_niches:
             if not scene.frame.guilds:
                 return self.remarks("the largest niches, by rank")
@@ -83,11 +88,8 @@ class VariancePanel(ChartPanel):
     )
 
     def legend(self) -> list[list[Span]]:
-        if not len(self.scene.timeline):
-            return []
-        count = self.scene.frame.effective_niches
-        figure = f"{count:.1f}" if count < 9.95 else f"{count:,.0f}"
-        return self.remarks(f"{figure} effective niches" if self.size.width >= 25 else f"{figure} niches")
+        """Where the row of figures has no room for words."""
+        return [[("╌ sharing's aim", self.theme.palette.theory)]] if self.size.width < 32 else []
 
     def draw_scene(self, canvas: Canvas) -> None:
         self.draw_with_readout(canvas, charts.cover_variance(self.scene), 0, canvas.height)

@@ -107,7 +107,7 @@ class NowPanel(TimePanel):
             return band.name
         ends = band.name.removeprefix(word).split()
         if len(ends) > 1 and all(len(end) == 1 for end in ends):
-            return "".join(ends) if len(ends) > 5 else " ".join(ends)
+            return "".join(ends)
         return band.name.replace(word, "", 1)
 
     def _key(self, band: Band) -> str:
@@ -163,7 +163,7 @@ class NowPanel(TimePanel):
 
 def _rest(bands: list[Band]) -> Band:
     share, equilibrium = 1 - sum(band.share for band in bands), 1 - sum(band.equilibrium for band in bands)
-    return Band("", "others", max(0.0, round(share, 4)), max(0.0, round(equilibrium, 3)))
+    return Band("", "rest", max(0.0, round(share, 4)), max(0.0, round(equilibrium, 3)))
 
 
 def _draw_skills(canvas: Canvas, left: int, y: int, skills: str, pitch: int, colour: str) -> None:
@@ -180,6 +180,6 @@ def _draw_bar(canvas: Canvas, left: int, y: int, width: int, band: Band, scale: 
     if band.share:
         halves = max(halves, 1)
     canvas.write(left, y, ("─" if canvas.theme.colour else "·") * width, canvas.theme.fade(canvas.palette.faint, 0.5))
-    canvas.write(left, y, "■" * (halves // 2) + "▪" * (halves % 2), colour)
+    canvas.write(left, y, "■" * (halves // 2) + ("▪" if halves % 2 else ""), colour)
     if band.equilibrium >= 0.005:
         canvas.write(left + min(int(band.equilibrium / scale * width), width - 1), y, "┃", canvas.palette.theory)

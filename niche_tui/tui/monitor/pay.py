@@ -6,11 +6,14 @@ import msgspec
 import numpy as np
 from rich.cells import cell_len
 
+from niche_tui.charts.session import shared_word
 from niche_tui.charts.theme import symbol
 from niche_tui.common.arrays import Bools, Floats
 from niche_tui.common.errors import InputError
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.time_panel import TimePanel
+
+NARROW_FIGURES = 17  # columns for a resource's worth, users and pay
 
 
 @runtime_checkable
@@ -73,10 +76,12 @@ class PayPanel(TimePanel):
         uses = problem.uses()
         pay = pay_of(uses, problem.weights(settings), members)
         names = [problem.case(index).inputs for index in range(min(len(pay.worth), canvas.height - 1))]
-        right = min(max(map(cell_len, species)), 8) + 16
-        self._draw_resources(
-            canvas, canvas.width - right - min(max(canvas.width - 45, 1), 4), names, pay, uses, members
-        )
+        right = min(max(map(cell_len, species)), max(canvas.width // 8, 6)) + 16
+        spare = canvas.width - right - max(map(cell_len, names), default=0) - NARROW_FIGURES - 1
+        if spare < 1:
+            word = shared_word(names)
+            names = [name.removeprefix(word) for name in names]
+        self._draw_resources(canvas, canvas.width - right - min(max(spare, 1), 4), names, pay, uses, members)
         self._draw_species(canvas, canvas.width - right, species, pay, members)
 
     def _draw_resources(
