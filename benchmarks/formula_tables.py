@@ -1,4 +1,4 @@
-"""Tables with a numeric target, made from known formulas. `python -m benchmarks.formula_tables NAME ROWS` prints one."""
+"""Tables made from known formulas. `python -m benchmarks.formula_tables NAME ROWS` prints one."""
 
 import math
 import random

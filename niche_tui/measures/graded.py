@@ -1,8 +1,9 @@
 """Graded errors: how wrong each individual is on each case, and the rewards that follow from that."""
 
+import copy
 import zlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +19,9 @@ Matrix = NDArray[np.floating[Any]]
 LARGEST_ERROR = 1e290  # so that no sum overflows
 SCALE_SAMPLE = 4096  # how many errors the scale is taken from
 DISTANCE_SAMPLE = 64  # how many cases the mean distance is taken from
+FAINT = 1e-15  # a cover so small that some of its rewards may have been lost
 LANES = 32
+LOG2_E = 1.4426950408889634
 
 
 class GradedErrors(CaseResults):
@@ -28,10 +31,10 @@ class GradedErrors(CaseResults):
     infinite. So it has no unit, and is relative to the generation. If those errors are all equal, rewards are 0 and 1.
     """
 
-    def __init__(self, rows: Matrix, scale: float | None = None, floors: Matrix | None = None) -> None:
-        """`scale` fixes the scale. `floors` (cases,) are taken off the errors before they become rewards."""
+    def __init__(self, rows: Matrix, scale: float | None = None) -> None:
+        """`scale` fixes the scale."""
         super().__init__(rows, rows.shape[1], None, None)
-        self._fixed_scale, self._floors = scale, floors
+        self._fixed_scale = scale
 
     @classmethod
     def of(cls, errors: Floats) -> Self:
@@ -53,8 +56,14 @@ class GradedErrors(CaseResults):
         return type(self)(self.rows.take(cases, axis=1), self._fixed_scale)
 
     def for_sharing(self) -> Self:
-        """Without each case's least error, or on a case that is hard for all every reward could round to 0."""
-        return type(self)(self.rows, self.scale, self._least) if self.scale else self
+        """Where a case is so hard for all that its rewards could round to 0, its least error is taken off first."""
+        if not self.scale or not len(hard := np.flatnonzero(self.cover < FAINT)):
+            return self
+        errors, lifted = self.on_cases(hard), copy.copy(self)
+        eased = type(self)(errors.rows - errors._least, self.scale)
+        lifted.rewards, lifted.cover = self.rewards.copy(), self.cover.copy()
+        lifted.rewards[:, hard], lifted.cover[hard] = eased.rewards, eased.cover
+        return lifted
 
     def checksum(self, start: int) -> int:
         return zlib.crc32(self.rows.data, start)
@@ -65,10 +74,10 @@ class GradedErrors(CaseResults):
         if self._fixed_scale is not None:
             return self._fixed_scale
         values = self.rows.ravel()
-        if len(values) > SCALE_SAMPLE:  # steps of the golden ratio fall evenly on both individuals and cases
-            sample = _wrong(values[(np.arange(SCALE_SAMPLE) * 0.6180339887498949 % 1 * len(values)).astype(np.int64)])
+        if len(values) > SCALE_SAMPLE:
+            sample = _wrong(values[_sampled_places(len(values))])
             if len(sample) > 100 and sample.min() < sample.max():
-                return 4 * float(np.sort(sample)[len(sample) // 2])
+                return 4 * float(np.partition(sample, len(sample) // 2)[len(sample) // 2])
         values = _wrong(values)
         return 4 * float(np.median(values)) if len(values) and values.min() < values.max() else 0.0
 
@@ -82,13 +91,12 @@ class GradedErrors(CaseResults):
     def rewards(self) -> Matrix:
         if not self.scale:
             return np.asarray(self.rows == 0, self.rows.dtype)
-        floors = np.zeros(self.cases, self.rows.dtype) if self._floors is None else self._floors
         if self.rows.dtype == np.float64:
             with np.errstate(over="ignore", under="ignore"):
-                rewards = np.exp((floors - self.rows) / self.scale)
+                rewards = np.exp(self.rows / -self.scale)
             return np.asarray(np.where(rewards > 1e-100, rewards, 0))  # so that dividing by a cover is safe
-        rewards = np.empty_like(self.rows)
-        _single_rewards(self.rows, floors, np.float32(min(np.log2(np.e) / self.scale, 1e38)), rewards)
+        rewards = np.empty(self.rows.shape, np.float32)
+        _single_rewards(self.rows.ravel(), np.float32(min(LOG2_E / self.scale, 1e38)), rewards.ravel())
         return rewards
 
     def matrix(self, individuals: Ints | slice = slice(None)) -> Floats:
@@ -154,6 +162,12 @@ class GradedErrors(CaseResults):
         return max(0.0, float(ordered.mean(axis=0) @ (2 * np.arange(count) - count + 1)) * 2 / count**2)
 
 
+@lru_cache(maxsize=4)
+def _sampled_places(count: int) -> Ints:
+    """Steps of the golden ratio fall evenly on both individuals and cases."""
+    return np.sort((np.arange(SCALE_SAMPLE) * 0.6180339887498949 % 1 * count).astype(np.int64))
+
+
 def _wrong(errors: Matrix) -> Matrix:
     return np.asarray(errors[(errors > 0) & (errors < np.inf)])
 
@@ -204,16 +218,16 @@ def _add_rows(rows: Matrix, totals: Floats) -> None:
 
 
 @kernel
-def _single_rewards(errors: Matrix, floors: Matrix, rate: np.float32, rewards: Matrix) -> None:
+def _single_rewards(errors: Matrix, rate: np.float32, rewards: Matrix) -> None:
     """`2 ** (-rate * error)`, to six figures. numpy's own gives other last digits on other processors."""
     f = np.float32
     for i in range(len(errors)):
-        for case in range(len(floors)):
-            power = min((errors[i, case] - floors[case]) * rate, f(127))
-            whole = np.int32(power + f(0.5))
-            x = (f(whole) - power) * f(0.6931471805599453)
-            series = f(1 / 24) + x * (f(1 / 120) + x * f(1 / 720))
-            series = f(1) + x * (f(1) + x * (f(0.5) + x * (f(1 / 6) + x * series)))
-            # A float's exponent field, which makes 0 of the largest power.
-            halving = np.int32((np.int32(127) - whole) << np.int32(23)).view(np.float32)
-            rewards[i, case] = series * halving if whole < 100 else f(0)
+        power = errors[i] * rate
+        power = power if power < f(127) else f(127)
+        whole = np.int32(power + f(0.5))
+        x = (f(whole) - power) * f(0.6931471805599453)
+        series = f(1 / 24) + x * (f(1 / 120) + x * f(1 / 720))
+        series = f(1) + x * (f(1) + x * (f(0.5) + x * (f(1 / 6) + x * series)))
+        # A float's exponent field, which makes 0 of the largest power.
+        halving = np.int32((np.int32(127) - whole) << np.int32(23)).view(np.float32)
+        rewards[i] = series * halving if whole < 100 else f(0)

@@ -6,7 +6,7 @@ The libraries' exp, log and sin differ in their last digits from one machine to 
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints, Records
-from niche_tui.common.compiled import at, kernel, signed
+from niche_tui.common.compiled import kernel, signed
 from niche_tui.measures.graded import Matrix, dot
 
 ADD, SUBTRACT, MULTIPLY, QUOTIENT, DIVIDE, SQUARE, ROOT, LOG, EXP, SIN, COS, TANH = range(12)
@@ -101,33 +101,26 @@ def _apply(primitive: int, a: Matrix, b: Matrix, out: Matrix) -> None:
 
 
 @kernel
-def evaluate(nodes: Records, rules: Records, start: int, stop: int, outputs: Matrix) -> None:
-    for number in range(at(start), at(stop)):
+def evaluate(nodes: Records, rules: Records, new: Ints, places: Ints, outputs: Matrix) -> None:
+    """Node `n` has its output in row `places[n, 0]`."""
+    for number in new:
         node = nodes[number]
-        if node.source == number:
-            a, b = outputs[nodes[node.children[0]].source], outputs[nodes[node.children[1]].source]
-            _apply(signed(rules[node.rule].operator), a, b, outputs[number])
+        a, b = places[nodes[node.children[0]].source, 0], places[nodes[node.children[1]].source, 0]
+        _apply(signed(rules[node.rule].operator), outputs[a], outputs[b], outputs[places[number, 0]])
 
 
 @kernel
 def score(
-    nodes: Records,
-    roots: Ints,
-    outputs: Matrix,
-    target: Matrix,
-    ones: Matrix,
-    lanes: Matrix,
-    errors: Matrix,
-    means: Floats,
+    places: Ints, outputs: Matrix, target: Matrix, ones: Matrix, lanes: Matrix, errors: Matrix, means: Floats
 ) -> None:
     """The squared residuals of each program's best straight line to the target (Keijzer, 2003), and their means.
 
     The target has mean 0 and variance 1. A program that overflows has infinite errors.
     """
     cases = len(target)
-    for i in range(len(roots)):
-        output, row = outputs[nodes[at(roots[i])].source], errors[i]
-        centre = np.float32(dot(output, ones, lanes) / cases)
+    for i in range(len(places)):
+        output, row = outputs[places[i]], errors[i]
+        centre = np.float32(dot(ones, output, lanes) / cases)
         for case in range(cases):
             row[case] = output[case] - centre
         spread = dot(row, row, lanes)
@@ -147,7 +140,7 @@ def score(
 
 @kernel
 def list_tree(nodes: Records, rules: Records, root: int, fixed: int, stack: Ints, listed: Ints) -> int:
-    """Write a tree in postfix order, backwards: a primitive as its number, and terminal `t` as `~t`. Gives the length."""
+    """Write a tree in postfix order, backwards, with terminal `t` as `~t`. Gives the length."""
     stack[0], waiting, length = root, 1, 0
     while waiting:
         waiting -= 1

@@ -1,6 +1,6 @@
 """Formulas as trees, evaluated in single precision and scaled to the target."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from niche_tui.measures.outcome import Verdict
 from niche_tui.problems.formulas import kernels
 from niche_tui.problems.formulas.answers import EXACT, Answers, Fitted
 from niche_tui.problems.formulas.inputs import mean_and_deviation
+from niche_tui.problems.formulas.outputs import free_rows, new_rows
 from niche_tui.problems.formulas.problem import FormulaProblem, FormulaSettings
 from niche_tui.problems.formulas.steps import infix
 from niche_tui.problems.population import Cohort
@@ -29,6 +30,8 @@ class Best(NamedTuple):
 
 
 class FormulaPopulation(TreePopulation):
+    """A node's entry in `outputs` is just the number of its row in `_values`, so clearing out moves no long rows."""
+
     keeps_champion = True
 
     def __init__(self, problem: FormulaProblem, settings: FormulaSettings, rng: Rng) -> None:
@@ -40,16 +43,32 @@ class FormulaPopulation(TreePopulation):
         self._node_price = max(NODE_PRICE, 0.5 / len(self._rows))
         self._best = Best(Fitted(np.arange(0), 0.0, 0.0, 1.0), np.inf, np.inf)
         self._printed: tuple[Fitted, Champion] | None = None
+        terminals = [problem.inputs.of_terminal(terminal, self._rows) for terminal in problem.terminals]
         with np.errstate(over="ignore"):
-            terminals = np.array([problem.inputs.of_terminal(t, self._rows) for t in problem.terminals], np.float32)
-        super().__init__(problem.parsed, settings, rng, terminals)
+            self._values = new_rows(np.array(terminals), len(terminals))
+        super().__init__(problem.parsed, settings, rng, np.arange(len(terminals), dtype=np.uint32)[:, None])
 
     def run(self, roots: Ints, start: int, stop: int) -> Cohort:
+        holders = self._holders(stop)
+        old, new = np.split(holders, [np.searchsorted(holders, start)])
+        self._values, self.outputs[new, 0] = free_rows(self._values, self.outputs[old, 0], len(new))
+        kernels.evaluate(self.nodes, self.rules, new, self.outputs, self._values)
         errors, means = np.empty((len(roots), len(self._rows)), np.float32), np.empty(len(roots))
-        kernels.evaluate(self.nodes, self.rules, start, stop, self.outputs)
-        ones, lanes = np.ones_like(self._target), np.empty(LANES, np.float32)
-        kernels.score(self.nodes, roots, self.outputs, self._target, ones, lanes, errors, means)
+        places, lanes = self.outputs[self.nodes["source"][roots], 0], np.empty(LANES, np.float32)
+        kernels.score(places, self._values, self._target, np.ones_like(self._target), lanes, errors, means)
+        self._crowded = 0  # rows that are freed in every generation are still in the processor's cache when reused
         return Cohort(roots, GradedErrors(errors), {"errors": means})
+
+    def _holders(self, stop: int) -> Ints:
+        """The nodes before `stop` that have an output of their own."""
+        return np.flatnonzero(self.nodes["source"][:stop] == np.arange(stop))
+
+    def copy(self, rng: Rng) -> Self:
+        twin = super().copy(rng)
+        holders = twin._holders(twin._top)
+        twin._values = new_rows(self._values[twin.outputs[holders, 0]], len(holders))
+        twin.outputs[holders, 0], twin._crowded = np.arange(len(holders)), 0
+        return twin
 
     def adopt(self, cohort: Cohort) -> None:
         """A tree that promises to be the best so far is checked in double precision, on all the training rows."""

@@ -1,4 +1,4 @@
-"""A formula as data: numbers, names and plain operations in postfix order. Evaluating one runs no code of the user's."""
+"""A formula as data: numbers, names and plain operations in postfix order. Evaluating one runs no stored code."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial

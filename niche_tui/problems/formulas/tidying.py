@@ -6,7 +6,7 @@ from functools import partial
 
 from niche_tui.problems.formulas.steps import Steps, evaluate, fold
 
-MOST_TERMS = 40  # that a product is multiplied out to
+MOST_TERMS = 24  # that a product is multiplied out to
 
 Factor = str
 """An input, a function's value or a sum in brackets: its steps with spaces between, and # before each number."""

@@ -168,13 +168,18 @@ def _tables(grammar: Grammar, deepest: int) -> tuple[Records, Ints]:
     return rules, options
 
 
-def _enlarged(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
-    if len(array) >= needed:
-        return array
-    if needed * array.strides[0] > MAX_MEMORY:  # no estimate made before the run can foresee bloat
+def check_room(size: int) -> None:
+    """In bytes. No estimate made before the run can foresee bloat."""
+    if size > MAX_MEMORY:
         raise Failure(
             f"The programs have outgrown the limit of {MAX_MEMORY / 1e9:.0f} GB. Lower max_depth or the population."
         )
+
+
+def _enlarged(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
+    if len(array) >= needed:
+        return array
+    check_room(needed * array.strides[0])
     larger = np.empty_like(array, shape=(2 * needed, *array.shape[1:]))
     larger[:used] = array[:used]
     return larger
