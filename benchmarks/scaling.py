@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.measuring import Cost, cost, report
-from niche_tui.problems.files import bundled
+from niche_tui.problems.bundle import bundled
 from niche_tui.treatments import TREATMENTS
 
 LOGGING = """

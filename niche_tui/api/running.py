@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ import msgspec
 from niche_tui.api.arguments import Output
 from niche_tui.api.orders import branch_order, order_for
 from niche_tui.api.result import Result
+from niche_tui.api.watching import Watch, watching
 from niche_tui.charts import session as session_charts
 from niche_tui.charts.graphs import Graph
-from niche_tui.common.errors import InputError, StoppedEarly
-from niche_tui.common.progress import Progress
-from niche_tui.common.records import Champion, Header, Summary
+from niche_tui.common.errors import Failure, InputError
+from niche_tui.common.records import Champion, Frame, Header, Summary
 from niche_tui.common.text import error_text
+from niche_tui.common.user_code import Interrupted
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.opening import branch, start
 from niche_tui.engine.run import Run
@@ -36,18 +38,27 @@ def run(
     *,
     switches: Mapping[int, str] | None = None,
     output: Output = None,
+    jobs: int = 1,
     progress: bool | None = None,
     stop: threading.Event | None = None,
     **settings: Any,
 ) -> "RunResult":
-    """Evolve a bundled problem, a problem file, a table or a pandas DataFrame.
+    """Evolve a bundled problem, a problem file, a table, a DataFrame, or a problem in Python as a file or an object.
 
     `settings` are those of a run, such as `treatment`, `population`, `generations` and `seed`, and those that describe
     a table, such as `target`. `switches` gives the treatment to take from each generation on. A file is written only
-    with `output`. Setting `stop` ends the run early.
+    with `output`. A problem in Python is evaluated on `jobs` cores. Setting `stop` ends the run early.
     """
     order = order_for(problem, switches, output, settings)
-    return _carry_out(start(order, None if output else Checkpoints()), progress, stop)
+    supply(order.header, None, jobs)
+    with watching(order.header.outline.name, progress, stop) as watch:
+        return _carry_out(start(order, None if output else Checkpoints()), watch)
+
+
+def supply(header: Header, code: Any, jobs: int = 1) -> None:
+    """Give a session's problem the code that the user has named, if any, and its number of cores."""
+    if code is not None or jobs != 1:
+        problem_from(header.problem).supply(code, jobs)
 
 
 class RunResult(Result):
@@ -102,24 +113,28 @@ class RunResult(Result):
         treatment: str | None = None,
         *,
         generations: int | None = None,
+        problem: Any = None,
+        jobs: int = 1,
         output: Output = None,
         progress: bool | None = None,
         stop: threading.Event | None = None,
     ) -> "RunResult":
         """A new run that shares this one's past up to generation `at`, by default its last.
 
-        `generations` is the new total. The other arguments are as for `run`.
+        `generations` is the new total. `problem` is the code of a problem in Python, for a session that was loaded.
+        The other arguments are as for `run`.
         """
         order = branch_order(self.timeline, at, treatment, generations, output)
+        supply(self.header, problem, jobs)
         opening = branch(self.timeline, order, self._checkpoints)
-        with Progress("Rebuilding", order.at or 0, progress) as bar:
+        with watching(self.header.outline.name, progress, stop) as watch:
             try:
-                while not (stop and stop.is_set()):
-                    bar.reach(next(opening))
-                raise StoppedEarly("Stopped before the first new generation, so nothing was saved.")
+                while not watch.stopped:
+                    watch.reach(next(opening), order.at or 0, "rebuilding")
+                raise Interrupted
             except StopIteration as opened:
                 new: Run = opened.value
-        return _carry_out(new, progress, stop)
+            return _carry_out(new, watch)
 
     def save(self, output: str | os.PathLike[str]) -> Path:
         """Write it as a session, which the screen can replay. No file is overwritten."""
@@ -142,23 +157,31 @@ class RunResult(Result):
         return session_charts.title(self.timeline), session_charts.graphs(self.timeline)
 
 
-def _carry_out(run: Run, progress: bool | None, stop: threading.Event | None) -> RunResult:
-    journal, name = run.journal, run.journal.header.outline.name
+def _carry_out(run: Run, watch: Watch) -> RunResult:
     try:
-        with Progress(name, run.evolution.settings.generations, progress) as bar:
+        with suppress(Interrupted):
             while True:
                 frame = run.advance()
-                if run.done or (stop and stop.is_set()):
+                if run.done or watch.stopped:
                     break
-                if not bar.disable:
-                    bar.reach(
-                        frame.generation,
-                        f"{name} · {frame.treatment} · best error {error_text(frame.best_error, frame.graded)}",
-                    )
+                if watch.shown:
+                    watch.reach(frame.generation, run.evolution.settings.generations, _standing(frame))
     except KeyboardInterrupt:
         run.finish()
         raise
+    except Failure as failure:
+        if (path := run.fail()) and run.journal.tally.last and path.exists():
+            failure.details = [*failure.details, f"What was recorded is in {path}."]
+        if isinstance(run.journal, MemoryJournal):
+            failure.result = RunResult.of(run.journal.timeline, run.checkpoints)
+        raise
     ending = run.finish()
-    if isinstance(journal, MemoryJournal):
-        return RunResult.of(journal.timeline, run.checkpoints)
-    return RunResult(journal.header, ending, journal.path, Checkpoints())
+    if isinstance(run.journal, MemoryJournal):
+        return RunResult.of(run.journal.timeline, run.checkpoints)
+    return RunResult(run.journal.header, ending, run.journal.path, Checkpoints())
+
+
+def _standing(frame: Frame) -> str:
+    if frame.best_fitness is not None:
+        return f"{frame.treatment} · best fitness {frame.best_fitness:.6g}"
+    return f"{frame.treatment} · best error {error_text(frame.best_error, frame.graded)}"

@@ -1,11 +1,12 @@
 """Carrying out a run, on the screen or without it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from niche_tui.cli.printing import print_summary
 from niche_tui.cli.signals import stop_requests
-from niche_tui.engine.messages import Order
+from niche_tui.cli.user_code import printing_to_log, printing_to_stderr
+from niche_tui.engine.messages import Order, Start
 from niche_tui.sessions.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -13,18 +14,24 @@ if TYPE_CHECKING:
 
 
 def without_screen(work: Callable[..., "RunResult"], as_json: bool) -> None:
-    with stop_requests() as stop:
+    with stop_requests() as stop, printing_to_stderr():
         result = work(stop=stop)
     print_summary(result.header, result.ending, result.path, as_json)
 
 
-def on_screen(order: Order, parent: Timeline | None, speed: float | None, *, light: bool, plain: bool) -> None:
+def on_screen(
+    order: Order, parent: Timeline | None, speed: float | None, code: str | None, jobs: int, *, light: bool, plain: bool
+) -> None:
+    """`code` is the file of a problem in Python, as the user named it."""
     from niche_tui.tui.engine_link import EngineLink
 
     engine = EngineLink()
-    feed = engine.open(order, parent)  # first, so that the engine loads while the screen does
+    with printing_to_log(engine.saved):
+        if code or jobs > 1:
+            engine.load(parent.header if parent is not None else cast(Start, order).header, code, jobs)
+        feed = engine.open(order, parent)  # first, so that the engine loads while the screen does
 
-    from niche_tui.cli.screen import show
-    from niche_tui.tui.monitor import MonitorScreen
+        from niche_tui.cli.screen import show
+        from niche_tui.tui.monitor import MonitorScreen
 
-    show(lambda: MonitorScreen(feed, speed), engine, light=light, plain=plain)
+        show(lambda: MonitorScreen(feed, speed), engine, light=light, plain=plain)

@@ -9,7 +9,8 @@ from niche_tui.treatments import TREATMENTS
 def listing() -> None:
     """Show the bundled problems, the treatments and the saved sessions."""
     from niche_tui.catalogue import glance
-    from niche_tui.problems.files import bundled, load_problem
+    from niche_tui.problems.bundle import bundled
+    from niche_tui.problems.files import load_problem
     from niche_tui.sessions.paths import FOLDER, saved_sessions
 
     _section("Problems", ((name, load_problem(name).description) for name in bundled()))

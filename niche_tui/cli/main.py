@@ -37,6 +37,8 @@ def main() -> None:
         app(prog_name="niche-tui")
     except Failure as failure:
         print(f"niche-tui: {plain(str(failure))}", file=sys.stderr)
+        for line in failure.details:
+            print(plain(line), file=sys.stderr)
         sys.exit(failure.status)
     except MemoryError:
         sys.exit("niche-tui: Out of memory. Try a smaller population.")

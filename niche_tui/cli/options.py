@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def problem_names(incomplete: str) -> list[str]:
     """For the shell's completion: the bundled problems, and files."""
-    from niche_tui.problems.files import bundled
+    from niche_tui.problems.bundle import bundled
 
     return [*bundled(), *glob.glob(glob.escape(incomplete) + "*")]  # noqa: PTH207 - keeps what was typed, such as ./
 
@@ -47,7 +47,10 @@ NOT_SETTINGS = {
 """The other arguments of the Python functions to which the settings are passed."""
 
 ProblemName = Annotated[
-    str, Argument(metavar="PROBLEM", help="A bundled problem, a .toml file or a table.", autocompletion=problem_names)
+    str,
+    Argument(
+        metavar="PROBLEM", help="A bundled problem, a .py file, a table or a .toml file.", autocompletion=problem_names
+    ),
 ]
 Target = Annotated[str | None, Option(metavar="COLUMN", help="A table's column to predict, by name or number.")]
 Ignore = Annotated[list[str] | None, Option(metavar="COLUMN", help="A table's column to leave out. Repeatable.")]
@@ -73,6 +76,10 @@ Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", h
 Speed = Annotated[str | None, Option(metavar="N|max", help="Generations a second on screen.")]
 Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Where to save. Never overwrites.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Worker processes, at most one a core. All cores by default.")]
+RunJobs = Annotated[int, Option(metavar="N", help="Evaluate a problem in Python on this many cores.")]
+Code = Annotated[
+    Path | None, Option("--problem", metavar="FILE.py", help="The session's problem, if it is in Python. This runs it.")
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")]
 Headless = Annotated[bool, Option("--headless", help="A progress bar and a summary instead of the screen.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, with no screen.")]
@@ -99,10 +106,12 @@ def table_options(
 
 
 def read_problem(name: str, table: TableOptions) -> "Problem":
-    """What was read from a table is reported on stderr."""
+    """What was read from a table or taken from a script is reported on stderr."""
+    from niche_tui.cli.user_code import printing_to_stderr
     from niche_tui.problems.files import open_problem
 
-    problem = open_problem(name, table)
+    with printing_to_stderr():
+        problem = open_problem(name, table)
     if reading := problem.reading():
         print(plain(reading), file=sys.stderr)
     return problem

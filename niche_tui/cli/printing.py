@@ -24,7 +24,7 @@ def print_summary(header: Header, summary: Summary, path: Path | None, as_json: 
     seed = "" if summary.seed is None else f", seed {summary.seed}"
     facts: Facts = {
         "Run": f"{header.outline.name}{seed}, {summary.status} at generation {summary.generations:,}",
-        "Table": header.outline.reading or None,
+        "Script" if header.outline.code else "Table": header.outline.reading or None,
         "Outcome": outcome(summary),
         **(_rule_facts(summary) if summary.rules else _best_facts(summary)),
         "Notes": summary.notes,
@@ -38,6 +38,7 @@ def print_summary(header: Header, summary: Summary, path: Path | None, as_json: 
 def _best_facts(summary: Summary) -> Facts:
     return {
         "Best error": None if summary.best_error is None else percent(summary.best_error),
+        "Fitness": None if summary.best_fitness is None else f"{summary.best_fitness:,.10g}",
         "Check error": None if summary.check_error is None else percent(summary.check_error),
         "Best": summary.best,
     }

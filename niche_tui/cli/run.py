@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from niche_tui.cli import options
+from niche_tui.cli.user_code import guard
 from niche_tui.common.errors import InputError
 
 Switches = Annotated[list[str] | None, Option(metavar="GEN:TREATMENT", help="Switch treatment there. Repeatable.")]
@@ -25,6 +26,7 @@ def run(
     seed: options.Seed = None,
     assignments: options.Assignments = None,
     switch: Switches = None,
+    jobs: options.RunJobs = 1,
     speed: options.Speed = None,
     output: options.Output = None,
     headless: options.Headless = False,
@@ -33,6 +35,8 @@ def run(
     plain: options.Plain = False,
 ) -> None:
     """Evolve a problem live, and save the session."""
+    guard(problem, output)
+
     from niche_tui.api.orders import order_for
     from niche_tui.cli import launch
 
@@ -44,10 +48,14 @@ def run(
     if headless or json or not options.has_terminal():
         from niche_tui.api import running
 
-        launch.without_screen(partial(running.run, loaded, switches=switches, output=output or True, **chosen), json)
+        launch.without_screen(
+            partial(running.run, loaded, switches=switches, output=output or True, jobs=jobs, **chosen), json
+        )
     else:
         order = order_for(loaded, switches, output or True, chosen)
-        launch.on_screen(order, None, pace, light=light, plain=plain)
+        if jobs != 1:
+            loaded.supply(None, jobs)  # so that a refusal comes before the screen
+        launch.on_screen(order, None, pace, problem if loaded.code_file() else None, jobs, light=light, plain=plain)
 
 
 def _switches(texts: list[str]) -> dict[int, str]:

@@ -16,6 +16,7 @@ from textual.drivers import linux_driver
 from textual.screen import Screen
 
 from niche_tui.cli.signals import stop_requests
+from niche_tui.cli.user_code import printing_to_log
 from niche_tui.common.errors import Failure
 from niche_tui.common.text import plain as plain_text
 from niche_tui.sessions.paths import existing_path
@@ -28,7 +29,7 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
     app = NicheApp(make_screen, engine, light=light, plain=plain)
     gc.freeze()  # or each full collection would walk every imported module, and keys would stutter
     _tolerate_other_encodings()
-    with stop_requests() as stop, _thread_crashes(stop) as crashes:
+    with printing_to_log(engine.saved), stop_requests() as stop, _thread_crashes(stop) as crashes:
         threading.Thread(target=_watch, args=(app, stop), daemon=True).start()
         try:
             app.run()

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from niche_tui.common.user_code import interrupt
+
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -15,9 +17,14 @@ def heeded_endings() -> list[signal.Signals]:
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """Within this, the endings only set the event."""
+    """Within this, the endings only set the event, and break out of the user's own code."""
     stop = threading.Event()
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in heeded_endings()}
+
+    def request(*_: object) -> None:
+        stop.set()
+        interrupt()
+
+    before = {number: signal.signal(number, request) for number in heeded_endings()}
     try:
         yield stop
     finally:

@@ -1,6 +1,6 @@
 """Errors that are shown as one message, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 MOST_CHOICES_SHOWN = 40
@@ -10,6 +10,8 @@ class Failure(Exception):
     """The work could not be done, through no fault of the input."""
 
     status = 1
+    details: Sequence[str] = ()  # lines to show after the message
+    result: object = None  # from Python, the run as far as it got
 
 
 class InputError(Failure, ValueError):

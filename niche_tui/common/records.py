@@ -234,7 +234,8 @@ class Outline(Struct, omit_defaults=True, frozen=True):
     offers: Offers = Offers()
     outside: bool = False  # another program ran it, so ours cannot steer, continue or rebuild it
     size_unit: str = ""  # what an individual's size counts, such as "node"
-    reading: str = ""  # how the user's table was read
+    reading: str = ""  # how the user's table or script was read
+    code: str = ""  # the user's file that is needed to continue it, if any
     minimised: bool = False  # where there are no cases, whether less fitness is better
 
     @property

@@ -20,9 +20,12 @@ class Checkpoints:
         """Take the evolution's next step, and keep the result if it would be slow to reach again."""
         began = time.perf_counter()
         evolution.step()
+        evolution.population.follow(evolution.parents)
         self._work += time.perf_counter() - began
-        if self._work < self._spacing:
-            return
+        if self._work >= self._spacing:
+            self.keep(evolution)
+
+    def keep(self, evolution: Evolution) -> None:
         self._work, settings = 0.0, evolution.settings
         room = self._most_bytes // (evolution.problem.bytes_per_individual(settings) * settings.population)
         if 0 < room <= len(self._states):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from niche_tui.common.records import Frame
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.evolution import Evolution
 from niche_tui.engine.messages import Inspection, NicheDetails
@@ -19,6 +20,7 @@ def inspect(timeline: Timeline, generation: int, checkpoints: Checkpoints) -> It
     """None for each generation that it rebuilds, and the answer as soon as it has one.
 
     From a checkpoint that comes first without the niches' histories, and again once they have been worked out.
+    Where evaluating is costly, the histories are read from the frames instead.
     """
     ids = [niche.id for niche in timeline[generation].niches]
     for start in (checkpoints, Checkpoints(0)):
@@ -27,10 +29,18 @@ def inspect(timeline: Timeline, generation: int, checkpoints: Checkpoints) -> It
             history.append(evolution.population.shares_of(ids))
             yield None
         evolution.change(changes_by_generation(timeline.events)[generation])
+        if evolution.problem.COSTLY and len(history) <= generation:
+            history = [_listed_shares(timeline[past], ids) for past in range(generation + 1)]
         whole = len(history) == generation + 1
         yield _inspection(evolution, ids, history if whole else [])
         if whole:
             return
+
+
+def _listed_shares(frame: Frame, ids: list[str]) -> list[float]:
+    """0 for a niche that was too small for the frame to list."""
+    listed = {niche.id: niche.share for niche in frame.niches}
+    return [listed.get(name, 0.0) for name in ids]
 
 
 def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]) -> Inspection:

@@ -53,13 +53,21 @@ class Warm(_Command):
     header: Header
 
 
+class Load(_Command):
+    """Run the code of a problem in Python. Only the user's own request sends this, and never a session by itself."""
+
+    header: Header
+    file: str | None  # None for a bundled problem
+    jobs: int = 1
+
+
 class Inspect(_Command):
     source: str
     generation: int
 
 
 Order = Start | Resume
-Command = Start | Resume | Steer | Pace | Step | Stop | Warm | Inspect
+Command = Start | Resume | Steer | Pace | Step | Stop | Warm | Load | Inspect
 
 
 class NicheDetails(Struct):
@@ -88,5 +96,7 @@ class Report(Struct, omit_defaults=True):
     path: str | None = None  # when a run opens, and again when it has been saved
     lines: list[Line] = []
     inspection: Inspection | None = None
+    progress: tuple[int, int] | None = None  # within a slow generation: evaluations done, and how many there are
     error: str | None = None
+    details: list[str] = []  # the user's own lines that led to it
     status: int = 0  # the exit status that the error calls for

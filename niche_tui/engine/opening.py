@@ -19,6 +19,8 @@ from niche_tui.sessions.timeline import MemoryJournal, Timeline
 
 def start(order: Start, checkpoints: Checkpoints | None = None) -> Run:
     evolution = evolution_from(order.header)
+    if checkpoints and evolution.problem.COSTLY:
+        checkpoints.keep(evolution)
     header = header_for(evolution.problem, evolution.settings)
     return Run(evolution, _journal(order, header, evolution.settings.treatment), order.plan, checkpoints)
 

@@ -29,6 +29,8 @@ def rebuild(timeline: Timeline, until: int, checkpoints: Checkpoints) -> Iterato
     """
     saved, changes = checkpoints.latest(until), changes_by_generation(timeline.events)
     evolution = saved.copy() if saved else evolution_from(timeline.header)
+    if evolution.problem.COSTLY and not saved:
+        checkpoints.keep(evolution)
     while True:
         generation = evolution.generation
         frame, wanted = timeline[generation], changes.get(generation, {})
@@ -41,7 +43,7 @@ def rebuild(timeline: Timeline, until: int, checkpoints: Checkpoints) -> Iterato
         ):
             raise InputError(
                 f"Cannot rebuild {timeline.name}: running it again does not give the generation {generation:,} that "
-                "it stores. The file was edited, or made by another version of the engine. It can still be replayed."
+                f"it stores. {evolution.problem.IF_NOT_REPEATED} It can still be replayed."
             )
         yield evolution
         if generation == until:

@@ -3,9 +3,12 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
+from niche_tui.common.errors import Failure
 from niche_tui.common.records import Event, Frame, Summary, Values
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.evolution import Evolution
@@ -58,6 +61,12 @@ class Run:
 
     def finish(self) -> Summary:
         return self.journal.finish("finished" if self.done else "stopped")
+
+    def fail(self) -> Path | None:
+        """Keep the frames so far, unless writing them is what failed. Returns the session's path."""
+        with suppress(Failure):
+            self.journal.finish("failed")
+        return self.journal.path
 
 
 def changes_by_generation(events: Iterable[Event]) -> defaultdict[int, Values]:

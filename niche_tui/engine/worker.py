@@ -19,20 +19,37 @@ import msgspec
 
 from niche_tui.common import registry
 from niche_tui.common.errors import Failure
+from niche_tui.common.processes import closing_workers, divert_printing
 from niche_tui.common.records import Line, Values
 from niche_tui.common.spelling import as_flags
+from niche_tui.common.user_code import Interrupted, interrupt, pulsing
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.inspection import inspect
-from niche_tui.engine.messages import Command, Inspect, Order, Pace, Report, Resume, Start, Steer, Step, Stop, Warm
+from niche_tui.engine.messages import (
+    Command,
+    Inspect,
+    Load,
+    Order,
+    Pace,
+    Report,
+    Resume,
+    Start,
+    Steer,
+    Step,
+    Stop,
+    Warm,
+)
 from niche_tui.engine.opening import branch, start
 from niche_tui.engine.rebuilding import evolution_from
 from niche_tui.engine.run import Run
+from niche_tui.problems.files import problem_from
 from niche_tui.sessions.journal import Journal
 from niche_tui.sessions.paths import finished_path
 from niche_tui.sessions.reading import read_session
 from niche_tui.sessions.timeline import Timeline
 
 BATCH_SECONDS = 0.02
+PROGRESS_SECONDS = 0.15
 MOST_SESSIONS = 12  # whose checkpoints are kept
 Task = Generator[object, None, None]
 """Slow work that pauses often, so that live runs go on meanwhile."""
@@ -50,24 +67,30 @@ class Worker:
         self._pace = Pace([], 0)
         self._stepped = self._sent = time.monotonic()
         self._recording = False
+        self._busy: int | None = None  # the ticket of the run or task that is at work
+        self._put_off: list[Command] = []  # what came in the middle of a generation, and must wait for its end
+        self._ending = False
+        # A user's code must neither read the commands nor print among the reports.
+        self._commands, self._reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
 
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, lambda *_: self._inbox.put(None))
+            signal.signal(number, self._end)
         try:
-            while True:
+            while not self._ending:
                 idle = 0 if self._tasks else self._until_next_step()
                 if idle != 0 or time.monotonic() > self._sent + BATCH_SECONDS:
                     self._flush()
                 try:
-                    command = self._inbox.get(timeout=idle)
+                    command = self._put_off.pop(0) if self._put_off else self._inbox.get(timeout=idle)
                 except Empty:
                     self._work()
                     continue
-                if command is None:
-                    return
-                self._obey(command)
+                if command:
+                    self._obey(command)
         finally:
             for ticket in list(self._runs):
                 self._stop(ticket)
@@ -75,13 +98,36 @@ class Worker:
 
     def _listen(self) -> None:
         decode = msgspec.json.Decoder(Command).decode
-        # Its own reader: Python aborts at exit if a thread is still holding sys.stdin.
-        for line in os.fdopen(os.dup(0), "rb"):
+        for line in self._commands:
             if line.endswith(b"\n"):
                 self._inbox.put(decode(line))
         if not self._recording:
             os._exit(0)  # there is nothing to save, so nobody need wait for the compiler
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
+    def _end(self, *_: object) -> None:
+        self._ending = True
         self._inbox.put(None)
+        interrupt()
+
+    def _pulse(self, done: int, total: int) -> None:
+        """Between two evaluations: report progress, and see to whatever need not wait for the generation to end."""
+        ticket = self._busy
+        assert ticket is not None
+        if time.monotonic() > self._sent + PROGRESS_SECONDS:
+            self._flush()
+            self._send(Report(ticket, progress=(done, total)))
+        while not self._inbox.empty():
+            command = self._inbox.get()
+            if command is None or (isinstance(command, Stop) and command.ticket == ticket):
+                raise Interrupted
+            if isinstance(command, Step | Load) or self._put_off:
+                self._put_off.append(command)
+            else:
+                self._obey(command)
+        until = time.monotonic() + BATCH_SECONDS
+        while self._tasks and ticket not in self._tasks and time.monotonic() < until:
+            self._do_some_task()
 
     def _until_next_step(self) -> float | None:
         """In seconds; None if only a command can bring one. The runs of a race wait for each other to open."""
@@ -102,6 +148,11 @@ class Worker:
                 self._tasks[ticket] = self._inspect(command)
             case Warm():
                 self._tasks[ticket] = self._warm(command)
+            case Load():
+                divert_printing()
+                with self._reporting_failure(ticket):
+                    problem_from(command.header.problem).supply(command.file, command.jobs)
+                    self._send(Report(ticket))
             case Steer() if ticket in self._runs:
                 self._runs[ticket].steer(command.changes)
             case Steer() if ticket in self._tasks:
@@ -122,17 +173,21 @@ class Worker:
             self._step()
             self._task_credit = time.monotonic() - now
             return
+        self._do_some_task()
+        self._task_credit -= time.monotonic() - now
+
+    def _do_some_task(self) -> None:
         ticket, task = next(iter(self._tasks.items()))
         with self._reporting_failure(ticket):
             try:
                 next(task)
             except StopIteration:
-                del self._tasks[ticket]
-        self._task_credit -= time.monotonic() - now
+                self._tasks.pop(ticket, None)
 
     def _step(self) -> None:
         for ticket in self._moving():
-            self._advance(ticket)
+            if ticket in self._runs and not self._ending:  # either may change during another's generation
+                self._advance(ticket)
 
     def _advance(self, ticket: int) -> None:
         with self._reporting_failure(ticket):
@@ -201,14 +256,21 @@ class Worker:
 
     @contextmanager
     def _reporting_failure(self, ticket: int) -> Iterator[None]:
+        before, self._busy = self._busy, ticket
         try:
-            yield
+            with pulsing(self._pulse):
+                yield
+        except Interrupted:
+            self._stop(ticket)
         except Exception as error:  # whatever it is, the other runs are sound and must go on
             failure = error if isinstance(error, Failure) else Failure(f"The engine failed: {error!r}")
             self._tasks.pop(ticket, None)
-            self._runs.pop(ticket, None)
+            path = str(run.fail()) if (run := self._runs.pop(ticket, None)) else None
             self._flush()
-            self._send(Report(ticket, error=str(failure), status=failure.status))
+            details = list(failure.details)
+            self._send(Report(ticket, path, error=str(failure), details=details, status=failure.status))
+        finally:
+            self._busy = before
 
     def _flush(self) -> None:
         for ticket in list(self._unsent):
@@ -217,11 +279,13 @@ class Worker:
 
     def _send(self, report: Report) -> None:
         with suppress(BrokenPipeError):  # the screen is gone, but the sessions are still to be finished
-            sys.stdout.buffer.write(msgspec.json.encode(report) + b"\n")
-            sys.stdout.buffer.flush()
+            self._reports.write(msgspec.json.encode(report) + b"\n")
+            self._reports.flush()
 
 
 if __name__ == "__main__":
     registry.additions.update(msgspec.json.decode(sys.argv[1]))
-    with as_flags():
+    with as_flags(), closing_workers():
         Worker().serve()
+    sys.stdout.flush()
+    os._exit(0)  # a user's code may have left threads running

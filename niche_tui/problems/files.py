@@ -1,5 +1,6 @@
 """Finding and reading problem files."""
 
+import inspect
 import os
 import tomllib
 from pathlib import Path
@@ -9,30 +10,26 @@ from niche_tui.common.checking import checked
 from niche_tui.common.errors import InputError, unknown
 from niche_tui.common.spelling import option
 from niche_tui.problems import KINDS
+from niche_tui.problems.bundle import bundled
 from niche_tui.problems.problem import Problem
 from niche_tui.problems.settings import settle
 from niche_tui.tables.options import Source, TableOptions
 
 
-def bundled() -> dict[str, Path]:
-    """The problem files that ship with the package: inside it when installed, beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    folder = package / "bundled" if (package / "bundled").is_dir() else package.parent / "problems"
-    return {path.stem: path for path in sorted(folder.glob("*.toml"), key=lambda path: (len(path.stem), path.stem))}
-
-
 def open_problem(source: Source, table: TableOptions) -> Problem:
-    """A bundled problem, a problem file or a table."""
+    """A bundled problem, a problem file, a problem in Python or a table."""
     if isinstance(source, str | os.PathLike):
         name, path = str(source), Path(source)
-        if path.suffix.lower() in (".json", ".jsonl"):
+        suffix = path.suffix.lower()
+        if suffix in (".json", ".jsonl"):
             raise InputError(f"{name} is not a problem or a table. If it is a session, replay, resume or load it.")
-        if name.lower() in bundled() or path.suffix.lower() == ".toml" or not (path.suffix or os.path.lexists(path)):
+        if name.lower() in bundled() or suffix in (".toml", ".py") or not (suffix or os.path.lexists(path)):
             problem = load_problem(name)
-            for key, value in vars(table).items():
-                if value is not None and (key == "test" or value):
-                    raise InputError(f"{option(key)} describes a table, and {name} is not one.")
+            _refuse_table_options(table, name)
             return problem
+    elif _has_functions(source):
+        _refuse_table_options(table, "a problem in Python")
+        return _in_python(source)
     from niche_tui.problems.tabular import open_table
 
     return open_table(source, table)
@@ -41,8 +38,12 @@ def open_problem(source: Source, table: TableOptions) -> Problem:
 def load_problem(name: str) -> Problem:
     """A bundled problem by name, or a problem file by path."""
     path = bundled().get(name.lower(), Path(name))
+    if path.suffix.lower() == ".py":
+        return _in_python(path)
     if path.suffix.lower() != ".toml":
-        raise InputError(f"{unknown('problem', name, bundled())} Or give the path of a .toml problem file or a table.")
+        raise InputError(
+            f"{unknown('problem', name, bundled())} Or give the path of a .py file, a .toml file or a table."
+        )
     try:
         contents = {"name": path.stem} | _parsed(path.read_text(encoding="utf-8-sig"))
         if isinstance(kind := contents.get("kind"), str):
@@ -64,6 +65,29 @@ def problem_from(contents: dict[str, Any]) -> Problem:
     problem.check()
     problem.lanes()
     return problem
+
+
+def _has_functions(source: object) -> bool:
+    """A DataFrame's columns are attributes too."""
+    names = ("create", "mutate", "hits", "errors", "fitness", "toolbox", "register")
+    return not hasattr(source, "columns") and (inspect.ismodule(source) or any(hasattr(source, n) for n in names))
+
+
+def _in_python(given: object) -> Problem:
+    from niche_tui.problems.python.problem import PythonProblem
+
+    problem = PythonProblem.of(given)
+    try:
+        settle(problem, {"population": 2})
+    except InputError as error:
+        raise InputError(f"In the settings of {problem.name}: {error}") from None
+    return problem
+
+
+def _refuse_table_options(table: TableOptions, name: str) -> None:
+    for key, value in vars(table).items():
+        if value is not None and (key == "test" or value):
+            raise InputError(f"{option(key)} describes a table, and {name} is not one.")
 
 
 def _parsed(text: str) -> dict[str, Any]:

@@ -89,6 +89,9 @@ class Population(Measurable[R]):
             return results.on_cases(self._case_order[: self.settings.sample])
         return results
 
+    def follow(self, parents: Callable[[], Ints]) -> None:
+        """After each step of a run that may be measured: carry over whatever frames need from one to the next."""
+
     def retune(self, settings: Any) -> None:
         """Hear of a change of treatment or settings, before this generation's parents are chosen."""
         self.settings = settings

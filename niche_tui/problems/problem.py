@@ -39,6 +39,8 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
     OFFERS: ClassVar[Offers] = Offers()
     INDIVIDUALS: ClassVar[str] = "individuals"
     SIZE_UNIT: ClassVar[str] = ""
+    COSTLY: ClassVar[bool] = False  # whether evaluating may be slow, so that the past is not run again lightly
+    IF_NOT_REPEATED: ClassVar[str] = "The file was edited, or made by another version of the engine."
 
     kind: str
     name: Name
@@ -85,8 +87,16 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
         raise NotImplementedError
 
     def supply(self, code: Any, jobs: int = 1) -> None:
-        """Take the user's own code, which a session names but never holds. It evaluates on `jobs` cores."""
-        raise InputError(f"{option('problem')} is for a problem written in Python, and {self.name} is not one.")
+        """Take the user's own code, which a session names but never holds. None keeps what it has.
+
+        It then evaluates on `jobs` cores.
+        """
+        given = option("jobs" if code is None else "problem")
+        raise InputError(f"{given} is for a problem written in Python, and {self.name} is not one.")
+
+    def code_file(self) -> str:
+        """The name of that code, if it needs any."""
+        return ""
 
     def parcel(self) -> bytes:
         """What a worker needs beyond the problem's contents. It may hold code, so it is never saved."""
@@ -145,6 +155,7 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
             offers=self.offers(),
             size_unit=self.SIZE_UNIT,
             reading=self.reading(),
+            code=self.code_file(),
             minimised=self.minimised(),
         )
 

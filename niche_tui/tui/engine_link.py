@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -16,11 +18,14 @@ from typing import IO
 import msgspec
 
 from niche_tui.common.errors import Failure, InputError
+from niche_tui.common.processes import WORKER_ENVIRONMENT
 from niche_tui.common.records import Header, Parent, Values
 from niche_tui.common.registry import additions
-from niche_tui.engine.messages import Command, Order, Pace, Report, Start, Steer, Stop
+from niche_tui.engine.messages import Command, Load, Order, Pace, Report, Start, Steer, Stop
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.tui.feeds import Feed
+
+STUCK_SECONDS = 2.5  # that an engine which runs a user's code has to end in
 
 
 class EngineLink:
@@ -35,8 +40,11 @@ class EngineLink:
         self._commands: SimpleQueue[Command | None] = SimpleQueue()
         self._reports: SimpleQueue[bytes | Failure] = SimpleQueue()
         self._reader: threading.Thread | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._loaded: set[str] = set()
         self._death: Failure | None = None
         self._pace: Pace | None = None
+        self._closing = False
 
     def send(self, command: Command) -> None:
         self._commands.put(command)
@@ -50,7 +58,9 @@ class EngineLink:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,
+                env=os.environ | WORKER_ENVIRONMENT,
             )
+            self._process = process
             self._reader = threading.Thread(target=self._read, args=(process, log), daemon=True)
             self._reader.start()
             threading.Thread(target=self._write, args=(process.stdin,), daemon=True).start()
@@ -63,6 +73,29 @@ class EngineLink:
         if self._death:
             self._reports.put(self._death)
         return ticket
+
+    def lacks_code(self, header: Header) -> bool:
+        """Whether running this problem needs code that the user has not yet agreed to."""
+        return bool(header.outline.code) and _code_key(header) not in self._loaded
+
+    def load(
+        self, header: Header, file: str | None, jobs: int = 1, then: Callable[[Report], None] | None = None
+    ) -> None:
+        """Have the engine run a user's code. `then` hears whether it could."""
+
+        def answered(report: Report) -> None:
+            if report.progress:
+                return
+            self.forget(report.ticket)
+            if report.error:
+                self._loaded.discard(_code_key(header))
+            if then:
+                then(report)
+            elif report.error:
+                self.failure = failure_of(report)
+
+        self._loaded.add(_code_key(header))
+        self.ask(Load(header, file, jobs), answered)
 
     def forget(self, ticket: int) -> None:
         self._listeners.pop(ticket, None)
@@ -84,8 +117,13 @@ class EngineLink:
     def close(self) -> None:
         """Wait until every session is finished and the process is gone. Any thread may call it."""
         if self._reader:
+            self._closing = True
             self._commands.put(None)
-            self._reader.join()
+            self._reader.join(STUCK_SECONDS if self._loaded else None)
+            if self._reader.is_alive() and self._process:  # in a user's code; the journals hold every frame
+                with suppress(ProcessLookupError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                self._reader.join()
 
     def pace(self, feeds: Iterable[Feed], speed: float) -> None:
         """Let those of these that the engine is running move, and hold all others."""
@@ -117,7 +155,13 @@ class EngineLink:
             log.seek(0)
             last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
         cause = f"it was killed by signal {-status}" if status < 0 else last_words if status else "it was told to end"
-        self._reports.put(Failure(f"The engine stopped: {cause}."))
+        if self._loaded and status == -signal.SIGKILL and self._closing:
+            return
+        if self._loaded and status:
+            cause = signal.strsignal(-status) if status < 0 else f"it exited with status {status}"
+            self._reports.put(Failure(f"Python crashed while running your code: {cause}."))
+        else:
+            self._reports.put(Failure(f"The engine stopped: {cause}."))
 
 
 class LiveFeed(Feed):
@@ -147,6 +191,8 @@ class LiveFeed(Feed):
             self._link.send(Stop(ticket=self.ticket))
 
     def _receive(self, report: Report) -> None:
+        if report.progress or report.lines:
+            self.progress = report.progress
         for line in report.lines:
             if line.header and report.path:
                 self.timeline = (self.parent or self.timeline).fork(line.header, Path(report.path))
@@ -155,11 +201,21 @@ class LiveFeed(Feed):
         if report.path and self.timeline.path and self.timeline.path != Path(report.path):
             self._link.saved[self._link.saved.index(self.timeline.path)] = self.timeline.path = Path(report.path)
         if report.error:
-            self.fail((InputError if report.status == InputError.status else Failure)(report.error))
+            self.fail(failure_of(report))
             if self.timeline.path:
                 self._link.failure = self.failure
         if not self.live:
             self._link.forget(self.ticket)
+
+
+def failure_of(report: Report) -> Failure:
+    failure = (InputError if report.status == InputError.status else Failure)(report.error)
+    failure.details = report.details
+    return failure
+
+
+def _code_key(header: Header) -> str:
+    return str(header.problem.get("sha256"))
 
 
 def _provisional_header(order: Order, parent: Timeline | None) -> Header:

@@ -22,6 +22,7 @@ class Feed:
         self.timeline = timeline
         self.parent = parent
         self.failure: Failure | None = None
+        self.progress: tuple[int, int] | None = None  # within a slow generation: evaluations done, and their number
 
     @property
     def live(self) -> bool:

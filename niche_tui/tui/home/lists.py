@@ -8,7 +8,8 @@ from rich.cells import cell_len
 from textual.geometry import Region, Size
 
 from niche_tui.catalogue import Entry
-from niche_tui.problems.files import bundled, load_problem
+from niche_tui.problems.bundle import bundled
+from niche_tui.problems.files import load_problem
 from niche_tui.sessions.paths import FOLDER
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.drawing.plot import Plot

@@ -1,0 +1,289 @@
+"""A problem written in Python, as a session stores it: what was learnt from its code, and never the code."""
+
+import math
+import pickle
+import sys
+import zlib
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+import msgspec
+import numpy as np
+from msgspec import Meta, field
+
+from niche_tui.common.arrays import Ints
+from niche_tui.common.compiled import Rng
+from niche_tui.common.errors import InputError
+from niche_tui.common.processes import cores
+from niche_tui.common.records import Offers, Settings, Share, Values
+from niche_tui.common.spelling import option
+from niche_tui.common.text import counted
+from niche_tui.common.user_code import code_wanted
+from niche_tui.problems.bundle import bundled
+from niche_tui.problems.problem import Case, Problem
+from niche_tui.problems.python import toolbox as deap
+from niche_tui.problems.python.code import Code
+from niche_tui.problems.python.distance import WORDS, Shape
+from niche_tui.problems.python.evaluation import MAX_CASES, Evaluator
+from niche_tui.problems.python.source import source_of, unpack
+from niche_tui.treatments.treatment import with_treatments
+
+if TYPE_CHECKING:
+    from niche_tui.problems.population import Population
+
+_supplied: dict[tuple[str, int], Evaluator] = {}
+"""The code that the user has given this process, by its hash and instance. A session can only refer to it."""
+_received: dict[tuple[str, int], bytes] = {}
+"""In a worker, the parcel that each came in."""
+
+
+class PythonSettings(Settings, frozen=True, kw_only=True):
+    crossover: Share = 0.7  # the chance that a pair is crossed
+    mutation: Share = 0.5  # the chance that a child is mutated, whether or not it was crossed
+
+
+class PythonProblem(Problem, kw_only=True):
+    SETTINGS = PythonSettings
+    COSTLY = True
+    IF_NOT_REPEATED = (
+        "Something that its code imports or reads has changed, or the code is not repeatable: it depends on the clock, "
+        "on a generator that it makes without a seed, or on what it did before."
+    )
+
+    file: str  # as the user gave it; empty if the code was an object
+    sha256: str
+    instance: int = 0  # tells apart objects that have the same functions
+    measure: Literal["hits", "errors", "fitness"]
+    minimise: bool = False
+    goal: float | None = None
+    cases: Annotated[int, Meta(ge=0, le=MAX_CASES)] = 0
+    case_names: list[str] = field(default_factory=list)
+    groups: dict[str, list[int]] = field(default_factory=dict)
+    example: int | None = None  # a checksum of one individual's result, unless two evaluations of it differed
+    example_bytes: int = 0
+    account: str = ""  # what was taken from the code, and what was not
+
+    @classmethod
+    def complete(cls, contents: dict[str, Any], folder: Path) -> dict[str, Any]:
+        raise InputError("A problem in Python has no TOML file. Give the path of the .py file itself.")
+
+    @classmethod
+    def of(cls, given: Any) -> Self:
+        """Runs the code: a file's path, a module, or any object that has the functions."""
+        evaluator = Evaluator(code := Code(source_of(given)))
+        results = [evaluator.results([code.example], [0])[0] for _ in range(2)]
+        cases = 0 if code.measure == "fitness" else len(results[0])
+        names = _case_names(code, cases)
+        problem = cls(
+            kind="python",
+            name=(Path(code.name).stem if code.source.path else code.name)[:200],
+            description=_first_line(code.doc),
+            settings=_settings(code),
+            file=code.source.path,
+            sha256=code.source.sha256,
+            measure=code.measure,
+            minimise=code.minimised,
+            goal=_goal(code),
+            cases=cases,
+            case_names=names,
+            groups=_groups(code, names, cases),
+            example=_checksum(results[0]) if _checksum(results[0]) == _checksum(results[1]) else None,
+            example_bytes=_size_of(code.example),
+        )
+        if code.source.path in map(str, bundled().values()):
+            problem.file = code.name
+        else:
+            problem.account = _account(code, problem)
+        if code.namespace is given:  # a file that is run again replaces itself, but another object may hold other data
+            problem.instance = 1
+            while (known := _supplied.get(problem._key)) and known.code.namespace is not given:
+                problem.instance += 1
+        problem._register(evaluator, 1)
+        problem.lanes()
+        return problem
+
+    @property
+    def _key(self) -> tuple[str, int]:
+        return self.sha256, self.instance
+
+    def supply(self, code: Any, jobs: int = 1) -> None:
+        if code is None:
+            self._register(self._evaluator(), jobs)
+            return
+        source = source_of(code)
+        if source.sha256 != self.sha256:
+            raise InputError(
+                f"{source.name} is not the code that this session was run with, or it has changed since: its SHA-256 "
+                f"starts with {source.sha256[:8]}, and the session's with {self.sha256[:8]}. "
+                "Restore the file to continue the session, or start a new run."
+            )
+        self._take(Code(source), jobs)
+
+    def parcel(self) -> bytes:
+        return self._evaluator().code.source.pack()
+
+    def receive(self, parcel: bytes) -> None:
+        if self._key not in _supplied or _received.get(self._key) != parcel:
+            self._take(Code(unpack(parcel)), 1)
+            _received[self._key] = parcel
+
+    def code_file(self) -> str:
+        return "" if self._bundled_file() else self.file or self.name
+
+    def _bundled_file(self) -> Path | None:
+        """The problem of ours that has this very code."""
+        paths = (path for path in bundled().values() if path.suffix == ".py")
+        return next((path for path in paths if source_of(path).sha256 == self.sha256), None)
+
+    def _take(self, code: Code, jobs: int) -> None:
+        evaluator = Evaluator(code)
+        if self.example not in (None, _checksum(evaluator.results([code.example], [0])[0])):
+            raise InputError(f"{code.name} no longer gives the results that it did. {self.IF_NOT_REPEATED}")
+        self._register(evaluator, jobs)
+
+    def _register(self, evaluator: Evaluator, jobs: int) -> None:
+        if jobs < 1:
+            raise InputError(f"{option('jobs')} must be 1 or more, not {jobs}.")
+        evaluator.jobs, evaluator.cases = min(jobs, cores()), self.cases or None
+        _supplied[self._key] = evaluator
+
+    def _evaluator(self) -> Evaluator:
+        if self._key not in _supplied:
+            if not (ours := self._bundled_file()):
+                raise code_wanted(self.code_file())
+            self.supply(ours)
+        return _supplied[self._key]
+
+    def check(self) -> None:
+        places = [place for members in self.groups.values() for place in members]
+        if len(self.case_names) not in (0, self.cases) or not all(0 <= place < self.cases for place in places):
+            raise InputError("The problem's names or groups do not fit its cases.")
+
+    def offers(self) -> Offers:
+        has_cases = self.measure != "fitness"
+        return Offers(cases=has_cases, graded=self.measure == "errors", lasting_niches=not has_cases)
+
+    def minimised(self) -> bool:
+        return self.minimise
+
+    def defaults(self) -> Values:
+        values: Values = {"population": 200, "selection": "tournament", "tournament_size": 3}
+        return values if self.offers().cases else values | {"treatment": "raw", "radius": None}
+
+    def populate(self, settings: PythonSettings, rng: Rng) -> "Population[Any]":
+        from niche_tui.problems.python.population import CasePopulation, ClusteredPopulation
+
+        kind = CasePopulation if self.offers().cases else ClusteredPopulation
+        return kind(self._evaluator(), self.goal, settings, rng)
+
+    def reading(self) -> str:
+        return self.account
+
+    def case_count(self) -> int:
+        return self.cases
+
+    def case(self, index: int) -> Case:
+        return Case(self.case_names[index] if self.case_names else f"case {index + 1}", "")
+
+    def named_groups(self) -> Mapping[str, Ints]:
+        return {name: np.array(members, np.int64) for name, members in self.groups.items()}
+
+    def bytes_per_individual(self, settings: Any) -> float:
+        return 300 + 2 * self.example_bytes + self.cases * (24 if self.measure == "errors" else 2)
+
+
+def _checksum(result: Any) -> int:
+    """To nine figures, since another processor may round differently."""
+    return zlib.crc32(" ".join(f"{value:.9g}" for value in np.ravel(result)[:1000].astype(float)).encode())
+
+
+def _size_of(individual: Any) -> int:
+    try:
+        return max(sys.getsizeof(individual), len(pickle.dumps(individual)))
+    except Exception:  # it need not be picklable
+        return 4 * sys.getsizeof(individual)
+
+
+def _first_line(doc: object) -> str:
+    return doc.strip().partition("\n")[0][:200] if isinstance(doc, str) else ""
+
+
+def _optional(code: Code, key: str, kind: Any, wanted: str) -> Any:
+    """A DEAP script may use the name for something else, but in any other file the wrong type is a mistake."""
+    value = code.names.get(key)
+    if value is None or (isinstance(value, kind) and not isinstance(value, str)):
+        return value
+    if code.toolbox:
+        code.passed_over.append(key)
+        return None
+    raise InputError(f"In {code.name}, {key} must be {wanted}, not {type(value).__name__}.")
+
+
+def _settings(code: Code) -> dict[str, Any]:
+    given = dict(_optional(code, "settings", Mapping, "a dict") or {})
+    if code.toolbox and not given.keys() <= set(with_treatments(PythonSettings).__struct_fields__):
+        code.passed_over.append("settings")
+        given = {}
+    rates = {"crossover": 0.5, "mutation": 0.2} if code.toolbox else {}  # as in most of DEAP's examples
+    if not code.crossover:
+        rates = {"mutation": 1.0}
+    try:
+        return dict(msgspec.to_builtins(rates | given, enc_hook=lambda value: value.item(), str_keys=True))
+    except (AttributeError, TypeError, ValueError):
+        raise InputError(f"In {code.name}, each of the settings must be a number or a word.") from None
+
+
+def _goal(code: Code) -> float | None:
+    goal = _optional(code, "goal", Real, "a number")
+    return float(goal) if goal is not None and math.isfinite(goal) else None
+
+
+def _case_names(code: Code, cases: int) -> list[str]:
+    given = _optional(code, "cases", Iterable, "a list of the cases' names") if cases else None
+    names = [] if given is None else [str(name)[:200] for name in given]
+    if len(names) in (0, cases):
+        return names
+    if code.toolbox:
+        code.passed_over.append("cases")
+        return []
+    raise InputError(f"In {code.name}, cases has {len(names):,} names, but {code.judge_name} returns {cases:,} values.")
+
+
+def _groups(code: Code, names: list[str], cases: int) -> dict[str, list[int]]:
+    given = _optional(code, "groups", Mapping, "a dict of lists of cases") if cases else None
+    places, groups = {name: place for place, name in enumerate(names)}, {}
+    for group, members in (given or {}).items():
+        listed = list(members) if isinstance(members, Iterable) and not isinstance(members, str) else [members]
+        found = [int(case) if hasattr(case, "__index__") else places.get(str(case)[:200], -1) for case in listed]
+        if not found or not all(0 <= place < cases for place in found):
+            raise InputError(
+                f"In {code.name}, the group '{group}' must list some cases, by name or by number from 0 to {cases - 1}."
+            )
+        groups[str(group)[:200]] = found
+    return groups
+
+
+def _account(code: Code, problem: PythonProblem) -> str:
+    taken = [*code.own, *(f"toolbox.{deap.tool_name(code.toolbox, alias)}" for alias in code.tools)]
+    sentences = [f"{code.name}: took {', '.join(taken)}"]
+    if problem.cases:
+        sentences.append(
+            f"{counted(problem.cases, 'case')}, {'right or wrong' if code.measure == 'hits' else 'graded'}"
+        )
+        if code.distance:
+            sentences.append("Distance is between results on the cases, so distance() is not used")
+    else:
+        distance = "its own" if code.distance else WORDS[Shape([code.example]).kind]
+        sentences += [f"One fitness, {'minimised' if code.minimised else 'maximised'}", f"Distance is {distance}"]
+    if code.passed_over:
+        sentences.append(f"Not taken, since the script uses them for something else: {', '.join(code.passed_over)}")
+    if code.toolbox:
+        select = f"toolbox.{deap.tool_name(code.toolbox, 'select')}, " if hasattr(code.toolbox, "select") else ""
+        values = msgspec.structs.asdict(PythonSettings()) | problem.defaults() | problem.settings
+        ours = ", ".join(f"{key}={values[key]}" for key in ("population", "generations", "crossover", "mutation"))
+        sentences.append(f"Not taken: {select}main, and its rates and sizes. The treatment selects; by default {ours}")
+    if problem.example is None:
+        sentences.append("Two evaluations of one individual differed, so the run cannot be repeated or resumed")
+    return ". ".join(sentences) + "."

@@ -1,0 +1,69 @@
+"""A DEAP toolbox, as the functions that a problem in Python has."""
+
+import array
+import inspect
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from niche_tui.common.errors import InputError
+from niche_tui.problems.python.individuals import ATOMS
+
+
+def find_toolbox(names: dict[str, Any]) -> Any:
+    """The one called `toolbox`, or else the only one."""
+    kind = getattr(sys.modules.get("deap.base"), "Toolbox", ())
+    found = {name: value for name, value in names.items() if isinstance(value, kind)}
+    return found.get("toolbox", next(iter(found.values())) if len(found) == 1 else None)
+
+
+def registered(toolbox: Any) -> set[int]:
+    """The ids of the functions behind its tools."""
+    functions = set()
+    for tool in vars(toolbox).values():
+        while isinstance(tool, partial):
+            tool = inspect.unwrap(tool.func)
+        functions.add(id(tool))
+    return functions
+
+
+def tool_name(toolbox: Any, alias: str) -> str:
+    tool = getattr(toolbox, alias)
+    name = getattr(inspect.unwrap(getattr(tool, "func", tool)), "__name__", alias)
+    return alias if name in (alias, "<lambda>") else f"{alias} ({name})"
+
+
+def functions_of(toolbox: Any) -> dict[str, tuple[str, Callable[..., Any]]]:
+    """By our name for each, the tool's own name and a function of our form. `crossover` gives both children."""
+    found: dict[str, tuple[str, Callable[..., Any]]] = {}
+    if hasattr(toolbox, "individual"):
+        found["create"] = "individual", lambda rng: toolbox.individual()
+    elif hasattr(toolbox, "population"):
+        found["create"] = "population", lambda rng: toolbox.population(n=1)[0]
+    if hasattr(toolbox, "mutate"):
+        found["mutate"] = "mutate", lambda individual, rng: _children("mutate", toolbox.mutate(individual), 1)[0]
+    if hasattr(toolbox, "mate"):
+        found["crossover"] = "mate", lambda one, other, rng: _children("mate", toolbox.mate(one, other), 2)
+    return found
+
+
+def _children(alias: str, value: Any, count: int) -> Any:
+    if type(value) not in (tuple, list) or len(value) != count:
+        wanted = "a tuple of one individual, as in `return individual,`" if count == 1 else "two individuals"
+        raise InputError(f"toolbox.{alias} must return {wanted}, but it returned {type(value).__name__}.")
+    return value
+
+
+def cloner(toolbox: Any, example: Any) -> Callable[[Any], Any]:
+    """`toolbox.clone`, or something several times quicker for the individuals that `creator` usually makes."""
+    kind, deep = type(example), toolbox.clone
+    usual = getattr(deep, "func", None) is sys.modules["copy"].deepcopy and vars(example).keys() == {"fitness"}
+    trees = getattr(sys.modules.get("deap.gp"), "PrimitiveTree", None)
+    if not usual or kind.__module__ != "deap.creator":
+        return deep  # type: ignore[no-any-return]
+    if kind.__base__ is trees or issubclass(kind, array.array):
+        return kind
+    if kind.__base__ is list:
+        return lambda individual: kind(individual) if ATOMS.issuperset(map(type, individual)) else deep(individual)
+    return deep  # type: ignore[no-any-return]
