@@ -49,7 +49,7 @@ def guess_target(sheet: Sheet, index: int, counts: Counter[str]) -> Guess:
     name, declared = sheet.names[index], sheet.declared[index] if sheet.declared else ""
     if declared == "category" or _by_values(counts).kind != "number":
         return Guess("category")
-    bare = without_unit(counts, usual_unit(counts)).values()
+    bare = without_unit(islice(counts, SAMPLE), usual_unit(counts)).values()
     numbers = set(numbers_in(bare, decimal_mark(bare) or sheet.decimal_mark).values())
     if len(numbers) <= MOST_NUMBERED_CLASSES and all(number.is_integer() for number in numbers):
         advice = f"{as_option(name, 'number')} fits a formula"

@@ -57,7 +57,8 @@ def read_table(source: Source, options: TableOptions, target_kind: str = "") -> 
             ignored[names[index]] = found
         else:
             columns.append(_column(sheet, index, found, cells, counts, notes))
-            gaps.update(set(cells) - counts.keys())
+            if counts.total() < len(cells):
+                gaps.update(set(cells) - counts.keys())
     reasons = [f"{name} ({found.ignored})" for name, found in ignored.items()]
     advice = [as_option(name, found.kind) for name, found in ignored.items() if found.kind]
     advice = [f"To use what was ignored unasked, give {listed(advice, 2)}"] if advice else []

@@ -58,7 +58,8 @@ class Sheet:
     def present(self, cells: Iterable[str]) -> Counter[str]:
         """How often each value occurs, in order of appearance."""
         counts = Counter(cells)
-        for gap in [cell for cell in counts if self.is_missing(cell)]:
+        gaps = {"", *self.missing}
+        for gap in [cell for cell in counts if cell.lower() in gaps]:
             del counts[gap]
         return counts
 
@@ -146,7 +147,9 @@ def gather(path: Path, numbered: Iterable[tuple[int, list[str]]]) -> list[Row]:
     """The rows that are not blank, within the limits."""
     rows, total = [], 0
     for line, typed in numbered:
-        if any(cells := list(map(tidy, typed))):
+        text = "".join(typed)
+        cells = typed if text.isprintable() and " " not in text else list(map(tidy, typed))
+        if any(cells):
             rows.append(Row(line, typed if cells == typed else cells, typed))
             total += len(cells)
         if len(rows) > MAX_ROWS + 1 or len(cells) > MAX_COLUMNS or total > MAX_CELLS + MAX_COLUMNS:

@@ -1,5 +1,6 @@
 """From a column's cells to its values. The table's own rows and any other file's go the same way."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
@@ -16,11 +17,14 @@ from niche_tui.tables.dates import Order, date_text, dates_in
 from niche_tui.tables.options import as_option
 from niche_tui.tables.sheets import Sheet
 
+PLAIN = re.compile(r"[-+.0-9eE]*")
 UNSEEN = -1.0  # the value of a category that the table does not have
 
 
 def read_values(column: Column, sheet: Sheet, cells: Sequence[str], notes: list[str]) -> tuple[Column, Floats]:
     """The values, and the column with whatever they have settled about how it is written."""
+    if not (column.categories or column.dates or column.unit) and (plain := _plain_numbers(column, sheet, cells)):
+        return plain
     present = sheet.present(cells)
     if column.categories:
         known = _places(column, present)
@@ -57,6 +61,20 @@ def _places(column: Column, present: Collection[str]) -> dict[str, float]:
     exact = {category: float(i) for i, category in enumerate(column.categories)}
     by_key = {category_key(category): place for category, place in exact.items()}
     return {cell: exact.get(cell, by_key.get(category_key(cell), UNSEEN)) for cell in present}
+
+
+def _plain_numbers(column: Column, sheet: Sheet, cells: Sequence[str]) -> tuple[Column, Floats] | None:
+    """All at once, which is several times as fast, if no cell leaves any doubt."""
+    text = "".join(cells)
+    if not PLAIN.fullmatch(text) or ("." in text and decimal_mark(cells) != "."):
+        return None
+    try:
+        values = np.array([cell or "nan" for cell in cells], float)
+    except ValueError:
+        return None
+    if np.isinf(values).any() or any(PLAIN.fullmatch(word.replace(",", ".")) for word in sheet.missing if word):
+        return None
+    return replace(column, decimal_mark="." if "." in text else column.decimal_mark), values
 
 
 def _numbers(

@@ -1,10 +1,11 @@
 """Arithmetic on rows of numbers, with the same result on every processor.
 
-The libraries' exp, log and sin differ in their last digits from one machine to the next, so these are series.
+exp, log and sin are series for that reason, as in `common.arithmetic`, but a number at a time so that they compile.
 """
 
 import numpy as np
 
+from niche_tui.common.arithmetic import LARGEST_ANGLE
 from niche_tui.common.arrays import Floats, Ints, Records
 from niche_tui.common.compiled import kernel, signed
 from niche_tui.measures.graded import Matrix, dot
@@ -44,24 +45,8 @@ def _sin(x: float, half_turns: float) -> float:
     rest, series = (turns - whole) * np.pi, 1.0
     for term in range(20, 0, -2):
         series = 1 - series * rest * rest * (1 / (term * (term + 1)))
-    return float(rest * series * (1 - 2 * (whole - 2 * np.floor(whole / 2))))
-
-
-@kernel
-def transcend(function: int, a: Matrix, out: Matrix) -> None:
-    """LOG, EXP, SIN, COS or TANH, unprotected. `out` may be `a`."""
-    if function == LOG:
-        for i in range(len(out)):
-            out[i] = _log(np.float64(a[i]))
-    elif function == EXP:
-        for i in range(len(out)):
-            out[i] = _exp(np.float64(a[i]))
-    elif function == TANH:
-        for i in range(len(out)):
-            out[i] = 1 - 2 / (_exp(2 * np.float64(a[i])) + 1)
-    else:
-        for i in range(len(out)):
-            out[i] = _sin(np.float64(a[i]), 0.5 if function == COS else 0.0)
+    sign = 1 - 2 * (whole - 2 * np.floor(whole / 2))
+    return float(sign * rest * series) if abs(x) < LARGEST_ANGLE else np.nan
 
 
 @kernel
@@ -90,14 +75,16 @@ def _apply(primitive: int, a: Matrix, b: Matrix, out: Matrix) -> None:
             out[i] = np.sqrt(abs(a[i]))
     elif primitive == LOG:
         for i in range(len(out)):
-            out[i] = abs(a[i]) + GUARD
-        transcend(primitive, out, out)
+            out[i] = _log(abs(a[i]) + GUARD)
     elif primitive == EXP:
         for i in range(len(out)):
-            out[i] = min(a[i], LARGEST_POWER)
-        transcend(primitive, out, out)
+            out[i] = _exp(min(a[i], LARGEST_POWER))
+    elif primitive == TANH:
+        for i in range(len(out)):
+            out[i] = 1 - 2 / (_exp(2.0 * a[i]) + 1)
     else:
-        transcend(primitive, a, out)
+        for i in range(len(out)):
+            out[i] = _sin(np.float64(a[i]), 0.5 if primitive == COS else 0.0)
 
 
 @kernel

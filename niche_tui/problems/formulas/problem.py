@@ -39,7 +39,7 @@ Cases = Annotated[int, Meta(ge=10, le=100_000)]
 class FormulaSettings(ProgramSettings, frozen=True, kw_only=True):
     initial_depth: Depth = 6
     max_depth: Depth = 12
-    max_size: Annotated[int, Meta(ge=2, le=MAX_NODES)] = 150  # nodes of the derivation tree
+    max_size: Annotated[int, Meta(ge=2, le=MAX_NODES)] = 100  # nodes of the derivation tree
     held_out: HeldOut = 0.3  # unless there is a test file
     cases: Cases = 1000  # the most training rows that are cases
 
@@ -126,7 +126,7 @@ class FormulaProblem(TabularProblem, kw_only=True):
     def parsed(self) -> Grammar:
         # Names that no user's word can have, so a column may be called anything.
         own = [f"\0{number}" for number in range(len(self.terminals) - len(self._words))]
-        supplied = {CONSTANT: own[: len(CONSTANTS)], INPUT: own[len(CONSTANTS) :]}
+        supplied = {INPUT: own[len(CONSTANTS) :], CONSTANT: own[: len(CONSTANTS)]}
         grammar, arities = self.grammar or GRAMMAR, {name: arity for name, (arity, _) in PRIMITIVES.items()}
         return Grammar(self.start or next(iter(grammar)), grammar, arities, [*own, *self._words], supplied)
 

@@ -1,13 +1,12 @@
 """A formula as data: numbers, names and plain operations in postfix order. Evaluating one runs no stored code."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
+from niche_tui.common import arithmetic
 from niche_tui.common.arrays import Floats
-from niche_tui.problems.formulas import kernels
 from niche_tui.problems.formulas.kernels import GUARD, LARGEST_POWER
 
 Steps = list[float | str]
@@ -31,38 +30,22 @@ PRIMITIVES: dict[str, tuple[int, Steps]] = {
 protection is in the steps, so a printed formula hides none."""
 
 
-def _power(base: Floats, exponent: Floats) -> Floats:
-    """To a whole number, by squaring."""
-    result, left = np.ones_like(base), int(exponent[0])
-    while left > 0:
-        if left % 2:
-            result = result * base
-        base, left = base * base, left // 2
-    return result
-
-
-def _transcend(function: int, values: Floats) -> Floats:
-    result = np.empty(len(values))
-    kernels.transcend(function, np.array(values), result)
-    return result
-
-
 BINARY: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
     "/": np.divide,
-    "**": _power,
+    "**": lambda base, exponent: arithmetic.power(base, float(exponent[0])),
     "min": np.minimum,
 }
 UNARY: dict[str, Callable[..., Any]] = {
     "abs": np.abs,
     "sqrt": np.sqrt,
-    "log": partial(_transcend, kernels.LOG),
-    "exp": partial(_transcend, kernels.EXP),
-    "sin": partial(_transcend, kernels.SIN),
-    "cos": partial(_transcend, kernels.COS),
-    "tanh": partial(_transcend, kernels.TANH),
+    "log": arithmetic.log,
+    "exp": arithmetic.exp,
+    "sin": arithmetic.sin,
+    "cos": arithmetic.cos,
+    "tanh": lambda x: 1 - 2 / (arithmetic.exp(2 * x) + 1),
 }
 OPERATIONS = BINARY | UNARY
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each binds

@@ -49,6 +49,7 @@ class Grammar:
         self._arities = arities
         self._codes = {name: ~i for i, name in enumerate(self.symbols)} | {t: i + 1 for i, t in enumerate(terminals)}
         self.productions = [self._parse(symbol, text) for symbol in self.symbols for text in productions[symbol]]
+        self._simplest = next(iter(supplied or terminals))
         self.least_depth = self._least_depths()
         self.mean_sizes = cache(self._mean_sizes)
 
@@ -78,7 +79,7 @@ class Grammar:
         if endless := [name for name, depth in zip(self.symbols, depths, strict=True) if depth > MAX_DEPTH]:
             raise InputError(
                 f"The grammar cannot terminate: no derivation from {', '.join(f'grammar.{name}' for name in endless)} "
-                f"ever ends. Add a production of terminals alone, such as '{self.terminals[0]}'."
+                f"ever ends. Add a production of terminals alone, such as '{self._simplest}'."
             )
         return depths
 
