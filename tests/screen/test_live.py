@@ -268,9 +268,9 @@ async def test_all_treatments_fit_the_footer_and_the_race():
 
 @piloted
 async def test_the_narrator_offers_a_key_that_makes_its_change():
-    app = live_app(start_order("two-niche", selection="tournament", tournament_size=2, generations=60))
+    app = live_app(start_order("two-niche", tournament_size=5, generations=10))
     async with driving(app) as pilot:
-        await until(pilot, "tournaments of 2")
+        await until(pilot, "tournaments of 5")
         while "Press a" not in text_of(app):
             await step_to(pilot, app.screen.playhead.cursor + 1)
         await pilot.press("a")

@@ -68,7 +68,7 @@ class FollowingScreen(BaseScreen):
             filled = BAR * comparison.done // comparison.planned
             state = [("━" * filled, palette.text), ("─" * (BAR - filled) + " ", palette.faint), *state]
         else:
-            state.append((f", {comparison.status}", palette.good if comparison.status == "finished" else palette.bad))
+            state.append((f", {comparison.status}", palette.text if comparison.status == "finished" else palette.bad))
         return [
             Fact([(shorten(comparison.outline.name, 24), Ink(palette.text, bold=True))]),
             Fact(state),

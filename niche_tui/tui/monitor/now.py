@@ -107,7 +107,7 @@ class NowPanel(TimePanel):
             return band.name
         ends = band.name.removeprefix(word).split()
         if len(ends) > 1 and all(len(end) == 1 for end in ends):
-            return "".join(ends)
+            return " ".join(ends) if len(self.scene.outline.groups) <= 5 else "".join(ends)
         return band.name.replace(word, "", 1)
 
     def _key(self, band: Band) -> str:

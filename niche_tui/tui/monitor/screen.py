@@ -123,7 +123,7 @@ class MonitorScreen(TimedScreen):
             below = min(max(outline.cases, len(outline.species)) + 3, rows * 5 // 9)
             now = len(outline.species) + (5 if len(outline.species) == 2 else 2)
             self.query_one(NowPanel).styles.height = min(now, rows // 2)
-            cover.styles.height = lanes + 2
+            cover.styles.height = lanes * max(1, min((rows - now - 28) // lanes, 4)) + 2
             cover.display = rows - now - lanes - 2 >= 12  # the users of each resource are in the pay table too
         elif outline.has_rules:
             below = min(max(below, lanes + 2), rows * 5 // 9)
