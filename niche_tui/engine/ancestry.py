@@ -9,12 +9,13 @@ import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints, Records, Words
 from niche_tui.common.errors import InputError
+from niche_tui.common.records import MAX_GROUPS
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.evolution import Evolution
 from niche_tui.engine.rebuilding import rebuild
 from niche_tui.measures.fitness import Fitness
 from niche_tui.measures.graded import GradedErrors
-from niche_tui.measures.guilds import guild_codes, guild_name, mastery, skills_of
+from niche_tui.measures.guilds import guild_codes, guild_name, mastery, skill_digits, skills_of
 from niche_tui.measures.lineage import NONE, OTHERS, Census, Clades, Pedigree
 from niche_tui.measures.results import Results
 from niche_tui.problems.population import Population
@@ -26,7 +27,10 @@ ORIGINS: tuple[Origin, ...] = get_args(Origin)
 TRAITS = np.dtype([("score", float), ("niche", np.int64), ("mastered", np.int64)])
 """An error or a fitness, the number of a niche, and a bit for each group of cases."""
 RECORD = np.dtype(
-    [("born", np.int64), ("origin", np.int8), ("own", TRAITS), ("mate", TRAITS), ("by_standard", np.int64)]
+    [
+        *[("born", np.int64), ("origin", np.int8), ("own", TRAITS), ("mate", TRAITS)],
+        *[("by_standard", np.int64), ("skills", np.uint8, MAX_GROUPS)],
+    ]
 )
 
 
@@ -34,6 +38,13 @@ class Generation(NamedTuple):
     results: Results
     traits: Records
     keys: Words  # equal for a child and its parent just when their results are
+    skills: Floats  # (individuals, groups)
+
+    def records(self, individuals: Ints) -> Records:
+        records = np.zeros(len(individuals), RECORD)
+        records["own"] = self.traits[individuals]
+        records["skills"][:, : self.skills.shape[1]] = skill_digits(self.skills[individuals])
+        return records
 
 
 def checked_generation(timeline: Timeline, at: int | None) -> int:
@@ -69,8 +80,8 @@ class Tracer:
         self._medians: list[float | None] = []
         self._at, self._stride = at, at // MOST_COUNTS + 1
         self._last = self._measured(evolution.population)
-        founders = np.zeros(len(self._last.traits), RECORD)
-        founders["own"], founders["origin"] = self._last.traits, ORIGINS.index("founder")
+        founders = self._last.records(np.arange(len(self._last.traits)))
+        founders["origin"] = ORIGINS.index("founder")
         self.pedigree, self.clades = Pedigree(founders), Clades(self._last.traits["niche"])
 
     def add(self, evolution: Evolution) -> None:
@@ -81,9 +92,9 @@ class Tracer:
         origins = np.where(mates == NONE, ORIGINS.index("mutation"), ORIGINS.index("crossover"))
         origins[same], origins[reseeded] = ORIGINS.index("unchanged"), ORIGINS.index("reseeded")
         children = np.flatnonzero(changed)
-        records = np.zeros(len(children), RECORD)
+        records = now.records(children)
         records["born"], records["origin"] = generation, origins[children]
-        records["own"], records["mate"] = now.traits[children], before.traits[mates[children]]
+        records["mate"] = before.traits[mates[children]]
         records["by_standard"] = self._by_standard(before, now, parents[children], children)
         self.pedigree.add(parents, changed, records)
         recorded = generation % self._stride == 0 or generation == self._at
@@ -98,7 +109,7 @@ class Tracer:
             numbers = [self._regions.setdefault(name, len(self._regions)) for name in regions.ids]
             traits["score"], traits["niche"] = results.values, np.array([*numbers, NONE])[regions.niche_of]
             self._medians.append(results.median_value)
-            return Generation(results, traits, results.values.view(np.uint64))
+            return Generation(results, traits, results.values.view(np.uint64), np.zeros((len(results), 0)))
         skills = skills_of(results, self._groups, self._chance)
         traits["score"], traits["mastered"] = results.errors, mastery(skills)
         if population.lasting_niches:
@@ -106,7 +117,7 @@ class Tracer:
         else:
             traits["niche"] = guild_codes(skills, population.solutions())
         self._medians.append(float(np.median(results.errors)))
-        return Generation(results, traits, results.keys)
+        return Generation(results, traits, results.keys, skills)
 
     def _by_standard(self, before: Generation, now: Generation, parents: Ints, children: Ints) -> Ints:
         """(children,) a bit for each group that was gained though its error did not fall, or lost though it did not
@@ -156,6 +167,7 @@ class Tracer:
             ancestor.error, ancestor.fitness = self._as_error_or_fitness(score)
             ancestor.worse_than_median = self._is_worse(score, self._medians[ancestor.generation])
             ancestor.origin, ancestor.niche, ancestor.mastered = "unchanged", name, groups
+            ancestor.skills = record["skills"][: len(self._groups)].tobytes().decode()
         bearers[0].origin = ORIGINS[record["origin"]]
         return bearers
 

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from niche_tui.common.records import Event, Header, Line, Values
+from niche_tui.sessions.descent import Ancestry
 
 
 class _Command(Struct, tag=True, kw_only=True):
@@ -66,8 +67,15 @@ class Inspect(_Command):
     generation: int
 
 
+class Trace(_Command):
+    """Find the ancestry of the best individual in this generation."""
+
+    source: str
+    generation: int
+
+
 Order = Start | Resume
-Command = Start | Resume | Steer | Pace | Step | Stop | Warm | Load | Inspect
+Command = Start | Resume | Steer | Pace | Step | Stop | Warm | Load | Inspect | Trace
 
 
 class NicheDetails(Struct):
@@ -96,6 +104,8 @@ class Report(Struct, omit_defaults=True):
     path: str | None = None  # when a run opens, and again when it has been saved
     lines: list[Line] = []
     inspection: Inspection | None = None
+    traced: int = 0  # the generation that a `Trace` has reached
+    ancestry: Ancestry | None = None
     progress: tuple[int, int] | None = None  # within a slow generation: evaluations done, and how many there are
     error: str | None = None
     details: list[str] = []  # the user's own lines that led to it

@@ -23,6 +23,7 @@ from niche_tui.common.processes import closing_workers, divert_printing
 from niche_tui.common.records import Line, Values
 from niche_tui.common.spelling import as_flags
 from niche_tui.common.user_code import Interrupted, interrupt, pulsing
+from niche_tui.engine.ancestry import trace
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.inspection import inspect
 from niche_tui.engine.messages import (
@@ -37,6 +38,7 @@ from niche_tui.engine.messages import (
     Steer,
     Step,
     Stop,
+    Trace,
     Warm,
 )
 from niche_tui.engine.opening import branch, start
@@ -50,6 +52,7 @@ from niche_tui.sessions.timeline import Timeline
 
 BATCH_SECONDS = 0.02
 PROGRESS_SECONDS = 0.15
+TRACED_SECONDS = 0.1  # between reports of how far an ancestry has been traced
 MOST_SESSIONS = 12  # whose checkpoints are kept
 Task = Generator[object, None, None]
 """Slow work that pauses often, so that live runs go on meanwhile."""
@@ -146,6 +149,8 @@ class Worker:
                 self._tasks[ticket] = self._open(command)
             case Inspect():
                 self._tasks[ticket] = self._inspect(command)
+            case Trace():
+                self._tasks[ticket] = self._trace(command)
             case Warm():
                 self._tasks[ticket] = self._warm(command)
             case Load():
@@ -245,6 +250,19 @@ class Worker:
             if answer:
                 self._send(Report(question.ticket, inspection=answer))
             yield None
+
+    def _trace(self, question: Trace) -> Task:
+        timeline = yield from self._read(question.source)
+        tracing, told = trace(timeline, question.generation), time.monotonic()
+        try:
+            while True:
+                generation = next(tracing)
+                if time.monotonic() > told + TRACED_SECONDS:
+                    self._send(Report(question.ticket, traced=generation))
+                    told = time.monotonic()
+                yield None
+        except StopIteration as traced:
+            self._send(Report(question.ticket, ancestry=traced.value))
 
     def _warm(self, command: Warm) -> Task:
         evolution = evolution_from(command.header, {"population": 2})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.records import MASTERY, MAX_NICHES, NO_MASTERY, SOLUTION, Guild
@@ -26,11 +27,10 @@ def guilds_of(niches: Niches, groups: dict[str, Ints], chance: Sequence[float | 
     listed = np.argsort(-np.where(codes == SOLUTION_CODE, 2, shares), kind="stable")[:MAX_NICHES]
     listed = listed[np.argsort(-shares[listed], kind="stable")]
     means = ((guild_of == listed[:, None]) * niches.shares) @ skills / shares[listed, None]
-    tenths = np.clip(means * 10 + 1e-6, 0, 9).astype(np.uint8) + ord("0")
     return [
         Guild(guild_name(code, *groups), _rounded(share, 6), _rounded(equilibrium, 4), digits.tobytes().decode())
         for code, share, equilibrium, digits in zip(
-            codes[listed].tolist(), shares[listed].tolist(), resting[listed].tolist(), tenths, strict=True
+            codes[listed].tolist(), shares[listed].tolist(), resting[listed].tolist(), skill_digits(means), strict=True
         )
     ]
 
@@ -55,6 +55,11 @@ def guild_codes(skills: Floats, solving: Ints) -> Ints:
     codes = np.where(mastered, mastered, leaning)
     codes[solving] = SOLUTION_CODE
     return codes
+
+
+def skill_digits(skills: Floats) -> NDArray[np.uint8]:
+    """Each in tenths, as the character that a `Guild` has for it."""
+    return np.clip(skills * 10 + 1e-6, 0, 9).astype(np.uint8) + np.uint8(ord("0"))
 
 
 def _rounded(share: float, digits: int) -> float:
