@@ -12,6 +12,7 @@ from niche_tui.engine.opening import branch, start
 from niche_tui.problems.files import load_problem
 from niche_tui.problems.settings import header_for, settle
 from niche_tui.sessions.reading import read_session
+from niche_tui.treatments.treatment import suited
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "niche_tui"]
@@ -20,6 +21,11 @@ COMMAND = [sys.executable, "-m", "niche_tui"]
 def evolution(problem, **settings):
     loaded = load_problem(problem)
     return Evolution(loaded, settle(loaded, {"seed": 1} | settings))
+
+
+def suited_pairs(problems):
+    """Each problem with each treatment that suits it."""
+    return [(problem, treatment) for problem in problems for treatment in suited(load_problem(problem).offers())]
 
 
 def start_order(problem, plan=(), output=None, **settings):

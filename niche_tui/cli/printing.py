@@ -1,11 +1,12 @@
 """A run's result, printed in the shell."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
 from niche_tui.common.records import Header, Summary
-from niche_tui.common.text import percent, plain, recall_text
+from niche_tui.common.text import error_text, figure, percent, plain, r2_text, recall_text
 from niche_tui.sessions.paths import existing_path
 from niche_tui.sessions.tally import outcome, summary_record
 
@@ -36,11 +37,26 @@ def print_summary(header: Header, summary: Summary, path: Path | None, as_json: 
 
 
 def _best_facts(summary: Summary) -> Facts:
+    if summary.training_r2 is not None:
+        return _formula_facts(summary)
     return {
-        "Best error": None if summary.best_error is None else percent(summary.best_error),
+        "Best error": None if summary.best_error is None else error_text(summary.best_error, summary.graded),
         "Fitness": None if summary.best_fitness is None else f"{summary.best_fitness:,.10g}",
-        "Check error": None if summary.check_error is None else percent(summary.check_error),
+        "Check error": None if summary.check_error is None else error_text(summary.check_error, summary.graded),
         "Best": summary.best,
+    }
+
+
+def _formula_facts(summary: Summary) -> Facts:
+    def both(held_out: float | None, training: float | None, text: Callable[[float], str]) -> str:
+        figures = {"held-out": held_out, "training": training}
+        return ", ".join(f"{text(value)} on {rows} rows" for rows, value in figures.items() if value is not None)
+
+    return {
+        "Formula": summary.best,
+        "Where": [f"{name} is {words}" for name, words in summary.where.items()],
+        "R²": both(summary.test_r2, summary.training_r2, r2_text),
+        "RMS error": both(summary.test_rmse, summary.training_rmse, figure),
     }
 
 

@@ -11,6 +11,8 @@ MAX_GENERATIONS = 1_000_000
 MAX_NICHES = 12
 MAX_GROUPS = 16
 MAX_METRICS = 16
+MAX_PEAKS = 1000
+MAX_POINTS = 256  # that a frame shows on a landscape
 MASTERY = 0.9  # of the way from generation 0's cover of a group of cases to all of it
 SOLUTION, NO_MASTERY = "solution", "at chance"  # the two guilds that are not named by their groups
 NOT_MEASURED = math.nan
@@ -23,7 +25,7 @@ Size = Annotated[float, Meta(ge=0, le=1e300)]  # an error: a share of the cases,
 Generation = Annotated[int, Meta(ge=0, le=MAX_GENERATIONS)]
 Values = dict[str, bool | int | float | str | None]
 Relation = Literal["=", "!=", "<", "<=", ">", ">="]
-Selection = Literal["proportionate", "tournament"]
+Selection = Literal["proportionate", "tournament", "universal", "continuous"]
 Status = Literal["finished", "stopped", "running", "interrupted", "failed"]
 
 
@@ -41,6 +43,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     # Generations a second on screen. It has no effect on the frames.
     speed: Annotated[float, Meta(ge=0.01, le=1e6)] = 10.0
 
+    @property
+    def in_tournaments(self) -> bool:
+        """Or else parents are drawn in proportion to their scores."""
+        return self.selection in ("tournament", "continuous")
+
 
 class Niche(Struct, omit_defaults=True, gc=False):
     """Individuals that get exactly the same cases right; or one species, peak or cluster."""
@@ -51,6 +58,7 @@ class Niche(Struct, omit_defaults=True, gc=False):
     expected: Share | None = None  # on the treatment's expected path from the last change
     label: str | None = None
     best_fitness: float | None = None  # of its members, where there are no cases
+    held: bool = False  # of a peak, whether a member is nearly as high as it
 
 
 class Guild(Struct, gc=False):
@@ -176,6 +184,9 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     best_fitness: float | None = None
     median_fitness: float | None = None
     peaks_held: Count | None = None
+    # On a landscape, where the individuals are, or a sample of them. Each takes two bytes, which count along the
+    # ranges: one little-endian number for one variable, or a byte each for two.
+    points: Annotated[bytes, Meta(max_length=2 * MAX_POINTS)] = b""
 
     @property
     def graded(self) -> bool:
@@ -220,6 +231,23 @@ class Offers(Struct, omit_defaults=True, frozen=True, kw_only=True):
     held_out: bool = False  # its best answer is scored on rows that were held out
 
 
+class Peak(Struct, frozen=True, array_like=True):
+    place: list[float]  # a value for each variable
+    height: float
+
+
+class Landscape(Struct, frozen=True):
+    fitness: str  # a formula
+    variables: Annotated[list[tuple[str, tuple[float, float]]], Meta(min_length=1, max_length=2)]  # with their ranges
+    peaks: Annotated[list[Peak], Meta(min_length=1, max_length=MAX_PEAKS)]  # highest first
+    floor: float  # the least fitness
+
+
+def peak_id(place: int) -> str:
+    """The niche of the peak at this place in `Landscape.peaks`."""
+    return f"peak {place + 1}"
+
+
 class Outline(Struct, omit_defaults=True, frozen=True):
     """All that the screen needs to know of a problem."""
 
@@ -237,6 +265,7 @@ class Outline(Struct, omit_defaults=True, frozen=True):
     reading: str = ""  # how the user's table or script was read
     code: str = ""  # the user's file that is needed to continue it, if any
     minimised: bool = False  # where there are no cases, whether less fitness is better
+    landscape: Landscape | None = None
 
     @property
     def has_rules(self) -> bool:
@@ -288,6 +317,7 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     test_rmse: Size | None = None
     where: dict[str, str] = {}
     tolerance: Size | list[Size] | None = None  # the last that a frame recorded
+    graded: bool = False  # whether its errors are in the problem's own units, and not shares of the cases
     best_fitness: float | None = None  # in the user's units, where there are no cases
     peaks: Count | None = None  # on a landscape
     peaks_held: Count | None = None  # in the last generation

@@ -29,6 +29,24 @@ def error_text(error: float, graded: bool) -> str:
     return figure(error) if graded else percent(error)
 
 
+def fitness_text(fitness: float | None) -> str:
+    """In the user's units, which may be large and differ only in their last places."""
+    if fitness is None:
+        return "none"
+    return f"{fitness:,.0f}" if 1e5 <= abs(fitness) < 1e12 else f"{fitness + 0.0:,.5g}"
+
+
+def peaks_text(held: int, peaks: int) -> str:
+    return f"{held:,} of {counted(peaks, 'peak')}"
+
+
+def r2_text(r2: float) -> str:
+    """Only a perfect fit shows as 1."""
+    if r2 <= -10 or r2 == 1:
+        return figure(r2)
+    return ">0.999" if r2 >= 0.9995 else f"{r2:.3f}"
+
+
 def recall_text(recall: Mapping[str, float | None]) -> str:
     return ", ".join(f"{name} {'untested' if share is None else percent(share)}" for name, share in recall.items())
 

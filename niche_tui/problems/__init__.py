@@ -14,6 +14,7 @@ KINDS: "Registry[type[Problem]]" = Registry(
         "boolean": "niche_tui.problems.programs.boolean_problem:BooleanProblem",
         "lists": "niche_tui.problems.programs.list_problem:ListsProblem",
         "rules": "niche_tui.problems.rules.problem:RuleProblem",
+        "landscape": "niche_tui.problems.landscapes.problem:LandscapeProblem",
         "python": "niche_tui.problems.python.problem:PythonProblem",
         "formulas": "niche_tui.problems.formulas.problem:FormulaProblem",
     },

@@ -80,7 +80,11 @@ def warn_of_idle(
     """For each of the `given` settings of selection that none of these treatments would use. `also` count as such."""
     names = list(dict.fromkeys(treatments))
     used = {key for name in names for key in TREATMENTS[name].used_settings(settings, offers)}
+    sharing = any(TREATMENTS[name].SHARES for name in names)
     for key in given:
+        if key == "selection" and key in used and settings.selection == "continuous" and not sharing:
+            message = f"Nothing is shared under {' or '.join(names)}, so continuous selection is plain tournaments."
+            warnings.warn(message, stacklevel=_callers_level())
         if key in {"selection", "tournament_size", *treatment_settings(), *also} - used:
             scheme = f" with {settings.selection} selection" if key == "tournament_size" and "selection" in used else ""
             warnings.warn(

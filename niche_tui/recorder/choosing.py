@@ -25,7 +25,7 @@ def select_parents(
     generation: int | None = None,
     **settings: object,
 ) -> Ints:
-    """The row numbers of `count` parents, by default as many as there are rows, drawn independently.
+    """The row numbers of `count` parents, by default as many as there are rows, in random order.
 
     The matrix is as for `Recorder.log`. `settings` are those of a run, such as `selection="tournament"`; `ramped`
     needs `generation` and `generations`. Equal seeds give equal draws, so pass a new one each generation.

@@ -13,6 +13,8 @@ Document = TypeVar("Document", bound=Any)
 def upgraded(document: Document) -> Document:
     if document.format == 1:
         document = replace(document, outline=_outline_of_format_1(document.outline, "table" in document.problem))
+        if not document.outline.outside:  # explicit sharing had no scaling, whatever the default is now
+            document = replace(document, settings={"scaling": 1.0} | document.settings)
     return replace(document, format=FORMAT)
 
 

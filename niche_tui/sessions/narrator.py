@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 
-from niche_tui.common.records import Event, Frame, Header, Values
+from niche_tui.common.records import Event, Frame, Header, Outline, Values
 from niche_tui.sessions.sentences import Note, Wording
 from niche_tui.sessions.situations import Rules, SearchRules, Situation, SpeciesRules
+from niche_tui.sessions.without_cases import FitnessRules, FitnessWording, LandscapeRules, LandscapeWording
 
 __all__ = ["Narrator", "Note", "settings_at"]
 
@@ -58,9 +59,9 @@ class Narrator:
         return [f"Generation {frame.generation:,}: {self._worded(each, frame).text}" for each, frame in moments]
 
     def _look(self, frame: Frame, previous: Frame, earlier: Frame) -> None:
-        outline, generation = self._header.outline, frame.generation
+        generation = frame.generation
         if not self._rules:
-            self._rules = SpeciesRules(outline) if outline.species else SearchRules(outline, frame)
+            self._rules = _rules_for(self._header.outline, frame)
         if frame.treatment != previous.treatment:
             self._switched = generation
         self._next_look = generation + 1 + (generation - self._switched) // CLOSE_WATCH
@@ -80,7 +81,18 @@ class Narrator:
 
     def _worded(self, situation: Situation, frame: Frame) -> Note:
         settings = settings_at(self._header, self._events, frame.generation)
-        return Wording(self._header.outline, situation, frame, settings).note()
+        outline, wording = self._header.outline, Wording
+        if not outline.offers.cases:
+            wording = LandscapeWording if outline.landscape else FitnessWording
+        return wording(outline, situation, frame, settings).note()
+
+
+def _rules_for(outline: Outline, first: Frame) -> Rules:
+    if outline.landscape:
+        return LandscapeRules(outline, len(outline.landscape.peaks))
+    if not outline.offers.cases:
+        return FitnessRules(outline, first)
+    return SpeciesRules(outline) if outline.species else SearchRules(outline, first)
 
 
 def settings_at(header: Header, events: list[Event], generation: int) -> Values:

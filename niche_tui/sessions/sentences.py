@@ -3,11 +3,11 @@
 import re
 from typing import Literal, NamedTuple
 
-from niche_tui.common.records import SOLUTION, Frame, Niche, Outline, Settings, Values
+from niche_tui.common.records import SOLUTION, Frame, Niche, Outline, Values
 from niche_tui.common.text import counted, error_text, percent, plain
 from niche_tui.sessions.situations import Situation, largest_share, treatment_in
 from niche_tui.treatments import TREATMENTS
-from niche_tui.treatments.treatment import Treatment
+from niche_tui.treatments.treatment import Treatment, suited
 
 Tone = Literal["good", "bad", "neutral"]
 LONGEST_NAME = 18
@@ -75,7 +75,12 @@ class Wording:
         elif frame.mean_distance is None or largest_share(frame) >= 0.5:
             fact = f"{percent(largest_share(frame))} of the {who} {alike}"
         else:
-            fact = f"two {who} differ on only {percent(frame.mean_distance)} of the cases"
+            gap = percent(frame.mean_distance)
+            fact = (
+                f"two {who} differ by only {gap} in reward"
+                if frame.graded
+                else f"two {who} differ on only {gap} of the cases"
+            )
         return self._trouble(f"Collapsed: {fact}, and the best error is {self._error}.", "collapsed")
 
     def stalled(self) -> Note:
@@ -90,7 +95,8 @@ class Wording:
 
     def settled(self) -> Note:
         best = self._error_text(self._situation.error)
-        text = f"Settled at {best} error: no better rules for {self._waited:,} generations."
+        level = f"an error of {best}" if self._frame.graded else f"{best} error"
+        text = f"Settled at {level}: no better {self._outline.individuals} for {self._waited:,} generations."
         return self._note(f"{text} What is left may be noise.", "settled")
 
     def slipping(self) -> Note:
@@ -176,7 +182,7 @@ class Wording:
     def _trouble(self, text: str, verdict: str) -> Note:
         remedy = self._treatment.REMEDY if self._treatment else None
         if remedy and TREATMENTS[remedy].objection(self._outline.offers):
-            remedy = None
+            remedy = _next_keeper(self._frame.treatment, self._outline)
         return self._note(text, verdict, "bad")._replace(advice=remedy)
 
     def _error_text(self, error: float) -> str:
@@ -225,10 +231,15 @@ def groups_noun(groups: list[str]) -> str:
     return f"{word}es" if word.endswith(("ss", "x", "ch", "sh")) else f"{word}s"
 
 
+def _next_keeper(treatment: str, outline: Outline) -> str | None:
+    """The first treatment after this one that suits the problem and keeps niches."""
+    names = suited(outline.offers)
+    later = names[names.index(treatment) + 1 :] if treatment in names else []
+    return next((name for name in later if TREATMENTS[name].KEEPS_NICHES), None)
+
+
 def _shares_in_tournaments(treatment: type[Treatment], settings: Values) -> bool:
-    if settings.get("selection") != "tournament" or not treatment.KEEPS_NICHES:
-        return False
-    return "selection" in treatment.used_settings(Settings(selection="tournament"))
+    return settings.get("selection") == "tournament" and treatment.SHARES
 
 
 def _name(name: str) -> str:

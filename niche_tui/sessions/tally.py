@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from niche_tui.common.records import Champion, Event, Frame, Header, Status, Summary
+from niche_tui.common.text import figure, fitness_text, peaks_text, r2_text
 from niche_tui.measures.outcome import Outcome
 from niche_tui.sessions.narrator import Narrator
 
@@ -18,6 +19,7 @@ class Tally:
         self.outcome = Outcome()
         self.narrator = Narrator(header, events)
         self.champions: list[tuple[int, Champion]] = []
+        self.tolerance: float | list[float] | None = None  # the last that was recorded
         self._first_cover: list[float | None] = [None] * len(header.outline.groups)
 
     def add(self, frame: Frame) -> None:
@@ -26,6 +28,8 @@ class Tally:
         self.narrator.add(frame)
         if None in self._first_cover:
             self._first_cover = self.chance(frame.cover)
+        if frame.tolerance is not None:
+            self.tolerance = frame.tolerance
         if frame.champion:
             self.champions.append((frame.generation, frame.champion))
 
@@ -49,7 +53,13 @@ class Tally:
             best=champion.text if champion else None,
             check_error=champion.check_error if champion else None,
             notes=self.narrator.notes(),
+            tolerance=self.tolerance,
+            graded=bool(last and last.graded),
         )
+        if not self._header.outline.offers.cases:
+            summary.best_error, summary.best_fitness = None, champion.fitness if champion else None
+        if last and (landscape := self._header.outline.landscape):
+            summary.peaks, summary.peaks_held = len(landscape.peaks), last.peaks_held
         if last and self._header.outline.species:
             summary.surviving = last.niche_count
             summary.first_extinction = self.outcome.first_extinction
@@ -61,6 +71,10 @@ class Tally:
             summary.baseline_class, summary.baseline_accuracy = accuracy.commonest, accuracy.baseline
             summary.recall, summary.unseen_accuracy = accuracy.recall, accuracy.unseen
             summary.test_rows, summary.repeated_test_rows = accuracy.test_rows, accuracy.repeated_rows
+        if champion and (fit := champion.fit):
+            summary.training_r2, summary.training_rmse = fit.training_r2, fit.training_rmse
+            summary.test_r2, summary.test_rmse, summary.test_rows = fit.test_r2, fit.test_rmse, fit.test_rows
+            summary.where = champion.formula.where if champion.formula else {}
         return summary
 
 
@@ -69,14 +83,26 @@ def summary_record(summary: Summary, path: Path | None) -> dict[str, Any]:
     record: dict[str, Any] = msgspec.to_builtins(summary)
     if summary.rules:
         record["test_accuracy"] = summary.test_accuracy  # null if no row was held out
+    if summary.training_r2 is not None:
+        record["test_r2"] = summary.test_r2
     return record | {"session": str(path) if path else None}
 
 
 def outcome(summary: Summary) -> str:
     """The result in a few words."""
+    if summary.peaks is not None:
+        return f"{peaks_text(summary.peaks_held or 0, summary.peaks)} held"
+    if summary.best_fitness is not None and summary.solved_at is None:  # there may be no goal to meet
+        return f"best fitness {fitness_text(summary.best_fitness)}"
     if summary.surviving is not None:
         lost = summary.first_extinction
         return f"{summary.surviving} species left, " + ("none lost" if lost is None else f"first lost at {lost:,}")
+    if summary.graded and summary.best_error is not None and summary.fitted_at is None:  # there may be no exact answer
+        return (
+            f"best error {figure(summary.best_error)}"
+            if summary.test_r2 is None
+            else f"held-out R² {r2_text(summary.test_r2)}"
+        )
     return progress_text(summary.fitted_at, summary.solved_at)
 
 

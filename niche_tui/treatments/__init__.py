@@ -15,6 +15,9 @@ TREATMENTS: "Registry[type[Treatment]]" = Registry(
         "ramped": "niche_tui.treatments.ramped:Ramped",
         "lexicase": "niche_tui.treatments.lexicase:Lexicase",
         "explicit": "niche_tui.treatments.explicit:Explicit",
+        "clearing": "niche_tui.treatments.clearing:Clearing",
+        "crowding": "niche_tui.treatments.crowding:Crowding",
+        "restricted": "niche_tui.treatments.restricted:Restricted",
     },
 )
 """In the order of their keys on the screen."""

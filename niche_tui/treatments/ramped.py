@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from niche_tui.common.arrays import Floats
+from niche_tui.common.arrays import Floats, Ints
+from niche_tui.common.compiled import Rng
 from niche_tui.common.errors import InputError
 from niche_tui.common.records import Amount, Settings, Values
 from niche_tui.treatments.raw import Raw
-from niche_tui.treatments.shared import Shared
+from niche_tui.treatments.selection import draw_parents
+from niche_tui.treatments.shared import Shared, share_continuously
 from niche_tui.treatments.treatment import Contest, Treatment
 
 
@@ -14,6 +16,7 @@ class Ramped(Treatment, frozen=True, kw_only=True):
     SUMMARY = "Shared for a quarter of the run, raw for the last quarter, a blend between."
     KEEPS_NICHES = True
     NEEDS_CASES = True
+    SHARES = True
     FOLLOWS_TIME = True
     WHILE_CHOSEN = ("ramp_start", "ramp_end")
 
@@ -45,6 +48,17 @@ class Ramped(Treatment, frozen=True, kw_only=True):
         before, after = _scaled(Shared().score(contest), contest), _scaled(Raw().score(contest), contest)
         return before + (after - before) * ((contest.generation - start) / (end - start))
 
+    def select_continuously(self, contest: Contest, count: int, rng: Rng) -> Ints:
+        start, end = self._ends(contest.settings, 0)
+        if contest.generation <= start:
+            return Shared().select_continuously(contest, count, rng)
+        if contest.generation >= end:
+            return draw_parents(Raw().score(contest), count, contest.settings, rng)
+        # The raw part, stretched to the range that the shared part has in this generation.
+        odds = (contest.generation - start) / (end - contest.generation)
+        bonuses = _scaled(Raw().score(contest), contest) * np.ptp(Shared().score(contest)) * odds
+        return share_continuously(contest, bonuses, count, rng)
+
     def _ends(self, settings: Settings, chosen_at: int) -> tuple[float, float]:
         """As set, or else around the middle half of the generations that remain."""
         if self.ramp_start is not None and self.ramp_end is not None:
@@ -55,7 +69,7 @@ class Ramped(Treatment, frozen=True, kw_only=True):
 
 def _scaled(scores: Floats, contest: Contest) -> Floats:
     """McKay equalises ranges. Proportionate selection would then never draw the weakest, so it equalises means."""
-    if contest.settings.selection == "proportionate":
+    if not contest.settings.in_tournaments:
         return scores / (float(np.average(scores, weights=contest.results.copies)) or 1.0)
     low, high = float(scores.min()), float(scores.max())
     # Scores that differ only by rounding are equal, and must not be stretched apart.

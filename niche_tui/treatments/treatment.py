@@ -1,9 +1,9 @@
 """What the engine asks of a treatment."""
 
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, TypeVar, cast
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar, cast
 
-from msgspec import Struct, defstruct, structs
+from msgspec import Meta, Struct, defstruct, structs
 
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import Rng
@@ -28,6 +28,7 @@ class Mating(NamedTuple):
 
     parents: Ints  # (children,) the one that each child starts as a copy of
     mates: Ints | None = None  # (children,) whom it may be crossed with; by default the problem takes another parent
+    elite: Ints | None = None  # those that the treatment has already chosen to keep
 
 
 class Treatment(Struct, frozen=True, kw_only=True):
@@ -36,6 +37,7 @@ class Treatment(Struct, frozen=True, kw_only=True):
     SUMMARY: ClassVar[str]
     KEEPS_NICHES: ClassVar[bool] = False  # whether being rare is an advantage
     REMEDY: ClassVar[str | None] = "shared"  # the treatment that the narrator suggests when a run under it is stuck
+    SHARES: ClassVar[bool] = False  # whether a score falls as others crowd in; it then has `select_continuously`
     NEEDS_CASES: ClassVar[bool] = False
     KEEPS_PARENTS: ClassVar[bool] = False  # whether it has a `survive`
     FOLLOWS_TIME: ClassVar[bool] = False  # whether it acts differently as a run goes on
@@ -48,6 +50,8 @@ class Treatment(Struct, frozen=True, kw_only=True):
         """Why it does not suit a problem, if it does not."""
         if cls.NEEDS_CASES and not offers.cases:
             return "it needs a result for each of several cases, and there is only one fitness"
+        if cls.KEEPS_PARENTS and not offers.variation:
+            return "it sets children against their elders, and here a child is only a copy of its parent"
         return None
 
     @classmethod
@@ -62,7 +66,7 @@ class Treatment(Struct, frozen=True, kw_only=True):
         if cls.FOLLOWS_TIME:
             used.add("generations")
         if cls.score is not Treatment.score:
-            used |= {"selection", "tournament_size"} if settings.selection == "tournament" else {"selection"}
+            used |= {"selection", "tournament_size"} if settings.in_tournaments else {"selection"}
         return used
 
     def check(self) -> None:
@@ -81,13 +85,28 @@ class Treatment(Struct, frozen=True, kw_only=True):
         return None
 
     def select(self, contest: Contest, count: int, rng: Rng) -> Mating:
+        if self.SHARES and contest.settings.selection == "continuous":
+            return Mating(self.select_continuously(contest, count, rng))
         scores = self.score(contest)
         assert scores is not None, "a treatment without scores must select in its own way"
         return Mating(draw_parents(scores, count, contest.settings, rng))
 
+    def select_continuously(self, contest: Contest, count: int, rng: Rng) -> Ints:
+        """Tournaments in which a contestant shares only with the parents so far (Oei, Goldberg and Chang, 1991)."""
+        raise NotImplementedError
+
     def survive(self, contest: Contest, children: Results, mating: Mating, rng: Rng) -> Ints:
         """(individuals,) the next generation, as places among the present one followed by the children."""
         raise NotImplementedError
+
+
+class WithinRadius(Treatment, frozen=True, kw_only=True):
+    """One in which individuals affect each other up to some distance."""
+
+    radius: Annotated[float, Meta(gt=0, le=1)] | None = 0.25  # if left open, the distances decide
+
+    def reach(self, results: Results) -> float:
+        return self.radius or results.distances.natural_radius()
 
 
 def treatment_of(settings: Settings, name: str | None = None) -> Treatment:

@@ -39,7 +39,7 @@ def test_a_seed_is_drawn_when_none_is_given():
         ("mux6", {"population": "1"}, "from 2 to 1,000,000, not '1'"),
         ("mux6", {"population": "1e999999999"}, "from 2 to 1,000,000"),
         ("mux6", {"crossover": "nan"}, "a number from 0 to 1"),
-        ("mux6", {"selection": "best"}, "one of proportionate, tournament"),
+        ("mux6", {"selection": "best"}, "one of continuous, proportionate, tournament, universal"),
         ("mux6", {"ramp_start": 5}, "both ramp_start and ramp_end"),
         ("mux6", {"initial_depth": 11}, r"max_depth \(10\)"),
         ("mux11", {"population": 1_000_000}, "GB on this problem"),

@@ -20,7 +20,7 @@ def test_the_lone_specialist_is_drawn_as_often_as_theory_says(treatment, share):
 
 
 @pytest.mark.filterwarnings("ignore:The setting")
-@pytest.mark.parametrize("treatment", TREATMENTS)
+@pytest.mark.parametrize("treatment", [name for name, kind in TREATMENTS.items() if not kind.KEEPS_PARENTS])
 def test_it_draws_what_the_engine_draws(treatment):
     problem, chosen = (
         load_problem("mux6"),

@@ -45,8 +45,9 @@ def test_a_seed_gives_the_run_that_it_always_has(problem):
     """If this fails, stored sessions no longer resume."""
     found = {}
     for name in DIGESTS[problem]:
-        treatment, selection = name.split()
-        run = evolution(problem, treatment=treatment, selection=selection, population=120, generations=24)
+        treatment, selection, *others = name.split()
+        settings = dict(other.split("=") for other in others)
+        run = evolution(problem, treatment=treatment, selection=selection, population=120, generations=24, **settings)
         found[name] = stepped(run, 24).digest()
     assert found == DIGESTS[problem]
 

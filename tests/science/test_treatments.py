@@ -112,8 +112,8 @@ def test_lexicase_ignores_cases_without_weight():
     assert_drawn_with(plain_lexicase(matrix, weights), Hits.of(matrix, weights), Settings(treatment="lexicase"))
 
 
-@pytest.mark.parametrize("treatment", TREATMENTS)
-@pytest.mark.parametrize("selection", ["proportionate", "tournament"])
+@pytest.mark.parametrize("treatment", [name for name, kind in TREATMENTS.items() if not kind.KEEPS_PARENTS])
+@pytest.mark.parametrize("selection", ["proportionate", "tournament", "universal", "continuous"])
 @pytest.mark.parametrize("right", [False, True])
 def test_equals_are_drawn_equally(treatment, selection, right):
     settings = Settings(treatment=treatment, selection=selection)

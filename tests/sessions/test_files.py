@@ -6,7 +6,7 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from running import ROOT, opened, record, resume, start_order, stored
+from running import ROOT, opened, record, resume, start_order, stored, suited_pairs
 
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import Event
@@ -34,7 +34,7 @@ def live_run(frames, **settings):
 )
 def test_what_was_measured_is_what_is_read(tmp_path_factory, problem, switches, seed, population):
     output = str(tmp_path_factory.mktemp("round-trip") / "run.json")
-    plan = [Event(*switch) for switch in switches]
+    plan = [Event(at, name) for at, name in switches if (problem, name) in suited_pairs([problem])]
     run = opened(start_order(problem, plan, output, seed=seed, population=population, generations=6))
     frames = [run.advance() for _ in range(7)]
     from_journal = contents(output)

@@ -13,7 +13,7 @@ import niche_tui
 from niche_tui import Recorder
 from niche_tui.cli.main import app
 from niche_tui.common.records import FORMAT, Event, Frame, Header, Niche, Offers, Outline
-from niche_tui.problems.files import bundled
+from niche_tui.problems.files import bundled, load_problem
 from niche_tui.sessions.reading import read_session
 from niche_tui.sessions.timeline import MemoryJournal
 
@@ -182,11 +182,12 @@ def test_species_are_doomed_lost_and_at_rest_as_the_theory_says():
 
 @pytest.mark.parametrize("problem", bundled())
 def test_every_frame_of_a_bundled_problem_has_a_short_note_and_frames_are_small(problem):
-    timeline = niche_tui.run(problem, seed=2, treatment="raw", switches={35: "shared"}, generations=70).timeline
+    sharing = load_problem(problem).compared()[-1]
+    timeline = niche_tui.run(problem, seed=2, treatment="raw", switches={35: sharing}, generations=70).timeline
     for frame in timeline.frames():
         said = timeline.tally.narrator.at(frame)
         assert 20 < len(said.text) <= 105
-        assert len(said.verdict.split()) <= 3
+        assert len(said.verdict.split()) <= 4
     assert np.mean([len(frame) for frame in timeline.encoded]) < 2048
 
 

@@ -2,13 +2,12 @@ import json
 from pathlib import Path
 
 import pytest
-from running import record, resume, stored
+from running import record, resume, stored, suited_pairs
 
 from niche_tui.common.errors import InputError
 from niche_tui.common.records import Event
 from niche_tui.problems.files import bundled
 from niche_tui.sessions.reading import read_session
-from niche_tui.treatments import TREATMENTS
 
 SMALL = {"population": 60}
 
@@ -18,8 +17,7 @@ def history(path):
     return session["frames"], session["events"], session["summary"]
 
 
-@pytest.mark.parametrize("problem", bundled())
-@pytest.mark.parametrize("treatment", TREATMENTS)
+@pytest.mark.parametrize(("problem", "treatment"), suited_pairs(bundled()))
 def test_twenty_resumed_to_forty_equal_forty_straight(problem, treatment):
     half = record(problem, treatment=treatment, generations=20, **SMALL)
     ramp = {"ramp_start": 5, "ramp_end": 15} if treatment == "ramped" else {}
@@ -38,8 +36,7 @@ def test_a_branch_with_the_same_treatment_equals_its_parent(problem, at):
     assert parent.read_bytes() == before
 
 
-@pytest.mark.parametrize("problem", ["five-niche", "member"])
-@pytest.mark.parametrize("treatment", TREATMENTS)
+@pytest.mark.parametrize(("problem", "treatment"), suited_pairs(["five-niche", "member"]))
 @pytest.mark.parametrize("parents_plan", [[], [Event(10, "ramped")], [Event(20, "raw")]])
 def test_a_branch_equals_a_switch_there(problem, treatment, parents_plan):
     parent = record(problem, parents_plan, generations=25, **SMALL)

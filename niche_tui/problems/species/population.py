@@ -79,14 +79,15 @@ class SpeciesPopulation(Population):
             niche.expected = round(float(expected[self._names.index(niche.id)]), 8)
         needed = all(niche.share or not niche.equilibrium for niche in frame.niches)
         frame.predicted = self.settings.treatment == "shared" and needed
-        if frame.predicted and frame.niche_count == 2 and (model := self._two_niche_model()):
+        by_roulette = self.settings.selection == "proportionate"  # whose noise the model describes
+        if frame.predicted and by_roulette and frame.niche_count == 2 and (model := self._two_niche_model()):
             size = frame.population
             frame.two_niches = TwoNiches(model.spread(size), model.log10_extinction_time(size), size <= EXACT_LIMIT)
 
     def _expected_shares(self) -> Floats | None:
         """Where an infinite population would be by now, from the shares at the last change."""
         treatment = treatment_of(self.settings)
-        if self.settings.selection != "proportionate" or treatment.KEEPS_PARENTS or self.seen is not self.hits:
+        if self.settings.in_tournaments or treatment.KEEPS_PARENTS or self.seen is not self.hits:
             return None
         since, shares = self._path
         while True:
