@@ -1,7 +1,7 @@
 """A small form of settings."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, get_args
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.widgets import Input, Label, Static
 
 from niche_tui.common.errors import InputError
-from niche_tui.common.records import Offers
+from niche_tui.common.records import Offers, Selection
 from niche_tui.common.text import plain
 from niche_tui.treatments.treatment import suited
 from niche_tui.tui.dialogs.dialog import Dialog
@@ -52,7 +52,7 @@ class Form(Dialog):
     ) -> None:
         super().__init__(title, "↑↓ move · ←→ choose · enter accept · esc cancel")
         self._note, self._accept = note, accept
-        self._choices = {"treatment": suited(offers), "selection": ["proportionate", "tournament"]}
+        self._choices = {"treatment": suited(offers), "selection": list(get_args(Selection))}
         self._shown = {key: f"{v:.6g}" if isinstance(v, float) else str(v or "") for key, v in values.items()}
         self._fields: dict[str, Choice | Input] = {}
 
