@@ -158,7 +158,7 @@ class EngineLink:
         if self._loaded and status == -signal.SIGKILL and self._closing:
             return
         if self._loaded and status:
-            cause = signal.strsignal(-status) if status < 0 else f"it exited with status {status}"
+            cause = str(signal.strsignal(-status)) if status < 0 else f"it exited with status {status}"
             self._reports.put(Failure(f"Python crashed while running your code: {cause}."))
         else:
             self._reports.put(Failure(f"The engine stopped: {cause}."))
