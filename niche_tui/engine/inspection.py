@@ -10,6 +10,7 @@ from niche_tui.engine.evolution import Evolution
 from niche_tui.engine.messages import Inspection, NicheDetails
 from niche_tui.engine.rebuilding import rebuild
 from niche_tui.engine.run import changes_by_generation
+from niche_tui.measures.graded import GradedErrors
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.treatments.raw import Raw
 from niche_tui.treatments.shared import Shared
@@ -48,7 +49,7 @@ def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]
     hits, niches, sizes = population.hits, population.niches(), population.sizes()
     contest = Contest(hits, evolution.settings, evolution.generation)
     raw_scores, shared_scores = Raw().score(contest), Shared().score(contest)
-    found = []
+    found, graded = [], isinstance(hits, GradedErrors)
     for niche, name in enumerate(map(niches.name, range(len(niches.rows)))):
         if name not in ids:
             continue
@@ -58,12 +59,16 @@ def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]
             NicheDetails(
                 id=name,
                 history=[shares[ids.index(name)] for shares in history],
-                cases=niches.rows.rows[niche].tobytes(),
-                raw_fitness=float(1 - niches.rows.errors[niche]),
+                cases=b"" if graded else niches.rows.rows[niche].tobytes(),
+                raw_fitness=float(raw_scores[members[0]] if graded else 1 - niches.rows.errors[niche]),
                 shared_fitness=None if smallest is None else float(shared_scores[smallest]),
                 member=None if smallest is None else population.describe(smallest),
                 size=None if smallest is None or sizes is None else int(sizes[smallest]),
             )
         )
+        if graded and smallest is not None:
+            predicted = population.predictions(smallest)
+            found[-1].error, found[-1].errors = float(hits.errors[smallest]), hits.rows[smallest].tolist()
+            found[-1].predicted = [] if predicted is None else predicted.tolist()
     means = float(raw_scores.mean()), float(shared_scores.mean())
     return Inspection(evolution.generation, found, *means, hits.cover.tolist(), niches.equilibrium.cover.tolist())

@@ -86,6 +86,10 @@ class NicheDetails(Struct):
     shared_fitness: float | None  # none for a species that has died out
     member: str | None  # its smallest
     size: int | None
+    # Where errors are graded, `cases` is empty and there are these. Null stands for a value that is not finite.
+    error: float | None = None
+    errors: list[float | None] = []  # on each case
+    predicted: list[float | None] = []  # if it predicts a number
 
 
 class Inspection(Struct):

@@ -109,8 +109,8 @@ class Population(Measurable[R]):
     def sizes(self) -> Ints | None:
         return None
 
-    def predictions(self, individual: int) -> tuple[Floats, Floats] | None:
-        """(cases,) the actual values and the individual's, if it predicts a number."""
+    def predictions(self, individual: int) -> Floats | None:
+        """(cases,) the individual's answers, if it predicts a number."""
         return None
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 import numpy as np
 from msgspec import Meta, Struct
 
-from niche_tui.common.arrays import Ints
+from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import Rng
 from niche_tui.common.errors import InputError
 from niche_tui.common.records import MAX_GROUPS, Champion, Offers, Outline, Settings, Values
@@ -30,6 +30,13 @@ class Predictions(NamedTuple):
     rows: list[list[str]]  # as they were typed
     values: list[Any]  # one for each row
     notes: list[str]  # on how anything doubtful was read
+
+
+class Scatter(NamedTuple):
+    """A predicted number against the actual one, on some rows."""
+
+    actual: Floats
+    predicted: Floats
 
 
 class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
@@ -112,6 +119,10 @@ class Problem(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
     def predict(self, champion: Champion, source: Source) -> Predictions:
         """Apply a run's best answer to the rows of a table."""
         raise InputError(f"{self.name} was not learnt from a table, so its session has nothing to apply to one.")
+
+    def scatters(self, champion: Champion) -> tuple[Scatter, Scatter] | None:
+        """A best answer on the cases and on some held-out rows, if it predicts a number."""
+        return None
 
     def case_count(self) -> int:
         """A kind with cases gives this and `case`."""

@@ -36,9 +36,9 @@ class FormulaPopulation(TreePopulation):
 
     def __init__(self, problem: FormulaProblem, settings: FormulaSettings, rng: Rng) -> None:
         self._rows, self._answers, self.most_nodes = problem.cases, Answers(problem), settings.max_size
-        self._actual = problem.examples().numbers[problem.cases]
-        mean, deviation = mean_and_deviation(self._actual)
-        self._target = ((self._actual - mean) / deviation).astype(np.float32)
+        actual = problem.examples().numbers[problem.cases]
+        mean, deviation = mean_and_deviation(actual)
+        self._target = ((actual - mean) / deviation).astype(np.float32)
         # On few rows a long formula soon fits the noise, so there a node costs more.
         self._node_price = max(NODE_PRICE, 0.5 / len(self._rows))
         self._best = Best(Fitted(np.arange(0), 0.0, 0.0, 1.0), np.inf, np.inf)
@@ -100,8 +100,8 @@ class FormulaPopulation(TreePopulation):
     def describe(self, individual: int) -> str:
         return infix(self._answers.formula(self._fitted(individual)))
 
-    def predictions(self, individual: int) -> tuple[Floats, Floats]:
-        return self._actual, self._answers.predictions(self._answers.formula(self._fitted(individual)), self._rows)
+    def predictions(self, individual: int) -> Floats:
+        return self._answers.predictions(self._answers.formula(self._fitted(individual)), self._rows)
 
     def _fitted(self, individual: int) -> Fitted:
         root = int(self.roots[individual])

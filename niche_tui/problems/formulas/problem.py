@@ -10,14 +10,14 @@ import msgspec
 import numpy as np
 from msgspec import Meta, field
 
-from niche_tui.common.arrays import Ints
+from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import Rng
 from niche_tui.common.errors import InputError, unknown
-from niche_tui.common.records import Champion, Offers
+from niche_tui.common.records import Champion, Formula, Offers
 from niche_tui.common.text import counted
 from niche_tui.problems.formulas.inputs import Inputs, Terminal, input_values
 from niche_tui.problems.formulas.steps import PRIMITIVES, evaluate
-from niche_tui.problems.problem import Case, Predictions
+from niche_tui.problems.problem import Case, Predictions, Scatter
 from niche_tui.problems.programs.grammar import MAX_NODES, Grammar
 from niche_tui.problems.programs.problem import Depth, ProgramSettings, bytes_per_tree, check_depths
 from niche_tui.problems.tabular import HeldOut, TabularProblem
@@ -157,23 +157,35 @@ class FormulaProblem(TabularProblem, kw_only=True):
         cases = min(settings.cases, self.examples().rows)
         return 200 + 40 * cases + bytes_per_tree(self.parsed, settings, 4 * cases)
 
-    def predict(self, champion: Champion, source: Source) -> Predictions:
-        table, formula = self.examples(), champion.formula
-        new, values = read_new_rows(source, table), {}
-        columns = {column.name: (column, cells) for column, cells in zip(table.columns, new.values, strict=True)}
+    def scatters(self, champion: Champion) -> tuple[Scatter, Scatter]:
+        table = self.examples()
+        cases, held_out = self.cases, self.divided[1][:: 1 + len(self.divided[1]) // self.most_cases]
+        return (
+            Scatter(table.numbers[cases], self._applied(champion.formula, table.values[:, cases], [])),
+            Scatter(table.numbers[held_out], self._applied(champion.formula, table.values[:, held_out], [])),
+        )
+
+    def _applied(self, formula: Formula | None, cells: Floats, notes: list[str]) -> Floats:
+        """`cells` is (the table's columns, rows)."""
+        columns = {column.name: (column, own) for column, own in zip(self.examples().columns, cells, strict=True)}
         edited = InputError("The session's formula is incomplete, or names what its table lacks. The file was edited.")
         if not formula:
             raise edited
         try:
+            values = {}
             for name, meaning in formula.inputs.items():
-                column, cells = columns[meaning.column]
-                values[name] = input_values(meaning, column, cells)
-                if meaning.category is None and not meaning.gap and (gaps := int(np.isnan(cells).sum())):
+                column, own = columns[meaning.column]
+                values[name] = input_values(meaning, column, own)
+                if meaning.category is None and not meaning.gap and (gaps := int(np.isnan(own).sum())):
                     filled = f"{column.text(meaning.fill)}, the median in training"
-                    new.notes.append(f"In {column.name}, {counted(gaps, 'missing value')} taken as {filled}")
-            results = evaluate(formula.steps, values, len(new.rows)).tolist()
+                    notes.append(f"In {column.name}, {counted(gaps, 'missing value')} taken as {filled}")
+            return evaluate(formula.steps, values, cells.shape[1])
         except (LookupError, ValueError, OverflowError):
             raise edited from None
+
+    def predict(self, champion: Champion, source: Source) -> Predictions:
+        new = read_new_rows(source, self.examples())
+        results = self._applied(champion.formula, new.values, new.notes).tolist()
         if failed := sum(not math.isfinite(result) for result in results):
             new.notes.append(f"The formula overflows on {counted(failed, 'row')}")
         return Predictions(new.names, new.rows, results, new.notes)

@@ -35,7 +35,7 @@ BINARY: dict[str, Callable[..., Any]] = {
     "-": np.subtract,
     "*": np.multiply,
     "/": np.divide,
-    "**": lambda base, exponent: arithmetic.power(base, float(exponent[0])),
+    "**": lambda base, exponent: arithmetic.power(base, float(exponent.max(initial=0))),
     "min": np.minimum,
 }
 UNARY: dict[str, Callable[..., Any]] = {
