@@ -44,7 +44,7 @@ def cos(x: Floats) -> Floats:
 
 
 def power(base: Floats, exponent: Floats | float) -> Floats:
-    if np.ndim(exponent) == 0 and abs(exponent) <= LARGEST_WHOLE_POWER and exponent == int(exponent):
+    if np.ndim(exponent) == 0 and abs(float(exponent)) <= LARGEST_WHOLE_POWER and exponent == int(exponent):
         return _whole_power(base, int(exponent))
     size = np.where(exponent == 0, 1.0, exp(exponent * log(np.abs(base))))
     odd = np.abs(exponent) % 2

@@ -40,7 +40,7 @@ OPERATORS: dict[type[ast.AST], Callable[..., Floats]] = {
     ast.USub: np.negative,
     ast.UAdd: np.positive,
 }
-AS_TYPESET = str.maketrans({"^": "**", "\u2212": "-", "\u00d7": "*", "\u00b7": "*", "π": "pi", "²": "**2", "³": "**3"})
+AS_TYPESET = str.maketrans({"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "π": "pi", "²": "**2", "³": "**3"})
 ALLOWED = f"Use numbers, the variables, + - * / **, brackets, {', '.join(CONSTANTS)}, and {', '.join(FUNCTIONS)}."
 
 

@@ -45,7 +45,8 @@ def packed(places: Floats) -> bytes:
 
 def unpacked(points: bytes, dimensions: int) -> Floats:
     form = STORED_AS[dimensions]
-    return np.frombuffer(points[: len(points) // 2 * 2], form).reshape(-1, dimensions) / np.iinfo(form).max
+    counts = np.frombuffer(points[: len(points) // 2 * 2], form).reshape(-1, dimensions)
+    return np.asarray(counts / np.iinfo(form).max)
 
 
 @kernel

@@ -131,7 +131,8 @@ def terrain_of(fitness: str, *variables: tuple[str, tuple[float, float]]) -> Ter
 
 def _climbed(heights: Floats) -> tuple[Ints, Ints]:
     """The grid's summits, as flat places, and for each point the number of the one that it climbs to, or -1."""
-    best, target = heights, np.arange(heights.size, dtype=np.int32).reshape(heights.shape)
+    target: Ints = np.arange(heights.size, dtype=np.int32).reshape(heights.shape)
+    best = heights
     for axis in reversed(range(heights.ndim)):
         # The highest of three neighbours, along one axis after another. Of equals the last wins, so a plateau drains.
         level, source = best.swapaxes(0, axis), target.swapaxes(0, axis)
