@@ -10,7 +10,8 @@ from typing import Any
 
 import msgspec
 
-from niche_tui.api.arguments import Output
+from niche_tui.api.ancestry import AncestryResult, traced
+from niche_tui.api.arguments import Output, whole_number
 from niche_tui.api.orders import branch_order, order_for
 from niche_tui.api.result import Result
 from niche_tui.api.watching import Watch, watching
@@ -20,6 +21,7 @@ from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import Champion, Frame, Header, Summary
 from niche_tui.common.text import error_text
 from niche_tui.common.user_code import Interrupted
+from niche_tui.engine.ancestry import checked_generation
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.opening import branch, start
 from niche_tui.engine.run import Run
@@ -135,6 +137,23 @@ class RunResult(Result):
             except StopIteration as opened:
                 new: Run = opened.value
             return _carry_out(new, watch)
+
+    def ancestry(
+        self,
+        at: int | None = None,
+        *,
+        problem: Any = None,
+        progress: bool | None = None,
+        stop: threading.Event | None = None,
+    ) -> AncestryResult:
+        """The run's clades, and the line of descent of the best individual in generation `at`, by default its last.
+
+        The history is run again. The other arguments are as for `branch`.
+        """
+        at = checked_generation(self.timeline, None if at is None else whole_number("at", at))
+        supply(self.header, problem)
+        with watching(self.header.outline.name, progress, stop) as watch:
+            return traced(self.timeline, at, watch)
 
     def save(self, output: str | os.PathLike[str]) -> Path:
         """Write it as a session, which the screen can replay. No file is overwritten."""

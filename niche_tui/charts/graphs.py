@@ -59,6 +59,9 @@ class Graph(NamedTuple):
     ribbon: Series | None = None  # a thin lane that runs along a stream, from 0 to 1
     smooth: bool = False  # whether a stream may be averaged over neighbouring columns, against flicker
     captions: Sequence[tuple[int, str]] = ()  # (x, what is happening from there on), for an animation
+    path: Series | None = None  # a line through a stream
+    stretches: Sequence[tuple[int, int, str]] = ()  # (first x, last x, what sets them apart), tinted in a figure
+    height: float | None = None  # in inches; figures whose panels have one set them above one another
 
     @property
     def x_range(self) -> tuple[float, float]:

@@ -62,8 +62,13 @@ def stream(scene: Scene) -> Graph:
 def _short_name(scene: Scene, band: Band, hue: Hue) -> str:
     if scene.outline.has_rules:
         return symbol(hue) if isinstance(hue, int) else ""
-    word = shared_word(scene.outline.groups)
-    return band.name.replace(word, "", 1) if word else ""
+    return without_shared_word(band.name, scene.outline.groups)
+
+
+def without_shared_word(name: str, groups: Sequence[str]) -> str:
+    """A guild's name in short, or nothing if it cannot be shortened."""
+    word = shared_word(groups)
+    return name.replace(word, "", 1) if word else ""
 
 
 def shared_word(names: Sequence[str]) -> str:
@@ -109,10 +114,10 @@ def error(scene: Scene) -> Graph:
         middle = "median" if scene.frame.graded else "mean"
         series.append(Series(middle, scene.x, scene.samples[f"{middle}_error"], Role.SECONDARY, "dotted"))
     series.append(Series(name, scene.x, scene.samples["best_error"], Role.OBSERVED))
-    return _on_error_scale(_graph(scene, "Error", "", series), graded=scene.frame.graded)
+    return on_error_scale(_graph(scene, "Error", "", series), graded=scene.frame.graded)
 
 
-def _on_error_scale(graph: Graph, *, graded: bool) -> Graph:
+def on_error_scale(graph: Graph, *, graded: bool) -> Graph:
     """Graded errors that span more than two powers of ten get a logarithmic axis, which shows 0 at its foot."""
     if not graded:
         return graph._replace(y_label="share of cases wrong", scale="percent")
@@ -165,7 +170,7 @@ def best_errors(runs: Sequence[tuple[Scene, str, Hue]], start: int | None) -> Gr
         own = scene.samples[scene.x >= (start or 0)]
         series.append(Series(name, own["generation"], own["best_error"], hue))
     graph = Graph("Best error", "generation", "", series, span=first.view)
-    return _on_error_scale(graph, graded=any(scene.frame.graded for scene, _, _ in runs))
+    return on_error_scale(graph, graded=any(scene.frame.graded for scene, _, _ in runs))
 
 
 def _parent_trace(scene: Scene, figure: str) -> list[Series]:

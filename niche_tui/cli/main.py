@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from niche_tui.cli import compare, export, home, listing, predict, replay, reproduce, resume, run, theory
+from niche_tui.cli import ancestry, compare, export, home, listing, predict, replay, reproduce, resume, run, theory
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.text import plain
 
@@ -17,6 +17,7 @@ app.command(epilog="Example: niche-tui run mux11 -t raw --switch 100:shared --se
 app.command(epilog="Example: niche-tui replay sessions/sample-two-niche.json")(replay.replay)
 app.command(epilog="Example: niche-tui resume sessions/sample-two-niche.json --at 40 -t shared")(resume.resume)
 app.command(epilog="Example: niche-tui compare mux6 -t raw -t shared -p 100 --runs 100")(compare.compare)
+app.command(epilog="Example: niche-tui ancestry sessions/sample-mux11.json -o ancestry.pdf")(ancestry.ancestry)
 app.command(epilog="Example: niche-tui reproduce horn -o horn.pdf")(reproduce.reproduce)
 app.command(epilog="Example: niche-tui theory --fitness-ratio 2 --overlap 0.45 -p 50")(theory.theory)
 app.command(epilog="Example: niche-tui export sessions/sample-two-niche.json -o run.svg")(export.export)

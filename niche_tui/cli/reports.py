@@ -1,6 +1,7 @@
 """Tables, notes and charts, printed in the shell."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.segment import Segment, Segments
@@ -9,6 +10,9 @@ from rich.table import Column, Table
 
 from niche_tui.charts.graphs import Graph
 from niche_tui.common.text import plain
+
+if TYPE_CHECKING:
+    from niche_tui.tui.drawing.canvas import Canvas
 
 CHART_ROWS, WIDEST_CHART = 14, 100
 
@@ -37,18 +41,28 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_graph(graph: Graph, *, light: bool, plain: bool) -> None:
+    from niche_tui.tui.drawing.graph import draw_graph
+
+    canvas = shell_canvas(CHART_ROWS, light=light, plain=plain)
+    draw_graph(canvas, graph)
+    console().print(graph.title, style="bold")
+    print_notes([f"{graph.y_label}, by {graph.x_label}"])
+    print_canvas(canvas)
+
+
+def shell_canvas(rows: int, *, light: bool, plain: bool) -> "Canvas":
     from niche_tui.charts.theme import DARK, LIGHT, Theme
     from niche_tui.tui.drawing.canvas import Canvas
-    from niche_tui.tui.drawing.graph import draw_graph
 
     shell = console()
     theme = Theme(LIGHT if light else DARK, braille=not plain, colour=bool(shell.color_system) and not shell.no_color)
-    canvas = Canvas(min(shell.width, WIDEST_CHART), CHART_ROWS, theme)
-    draw_graph(canvas, graph)
-    shell.print(graph.title, style="bold")
-    print_notes([f"{graph.y_label}, by {graph.x_label}"])
+    return Canvas(min(shell.width, WIDEST_CHART), rows, theme)
+
+
+def print_canvas(canvas: "Canvas") -> None:
+    shell = console()
     for row in canvas.rows():
-        segments = [_encodable(_unbacked(segment, theme.palette.background), shell.encoding) for segment in row]
+        segments = [_encodable(_unbacked(segment, canvas.palette.background), shell.encoding) for segment in row]
         shell.print(Segments([*segments, Segment.line()]))
 
 

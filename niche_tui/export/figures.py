@@ -14,6 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.patheffects import AbstractPathEffect, withStroke
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -68,6 +69,8 @@ def write_figure(file: BinaryIO, form: str, title: str, graphs: Sequence[Graph])
 
 
 def figure_of(title: str, graphs: Sequence[Graph]) -> Figure:
+    if heights := [graph.height for graph in graphs if graph.height]:
+        return _stacked_figure(title, graphs, heights)
     columns = 2 if len(graphs) == 4 else min(3, len(graphs))
     rows = -(-len(graphs) // columns)
     with _styled():
@@ -75,6 +78,20 @@ def figure_of(title: str, graphs: Sequence[Graph]) -> Figure:
         figure.suptitle(_fitted(title, 40 * columns), fontweight="bold")
         for place, graph in enumerate(graphs, 1):
             _draw(figure.add_subplot(rows, columns, place), graph)
+    return figure
+
+
+def _stacked_figure(title: str, graphs: Sequence[Graph], heights: list[float]) -> Figure:
+    """Wide panels on one axis of time. The last has the legend."""
+    with _styled():
+        figure = StyledFigure(figsize=(9, sum(heights) + 1.5), layout="constrained")
+        figure.suptitle(_fitted(title, 90), fontweight="bold")
+        panels = figure.subplots(len(graphs), height_ratios=heights, squeeze=False)[:, 0]
+        for axes, graph in zip(panels, graphs, strict=True):
+            _draw(axes, graph)
+            axes.set(xlim=graph.x_range, xlabel=graph.x_label if axes is panels[-1] else "")
+        if legend := panels[-1].get_legend():
+            legend.set_bbox_to_anchor((0.5, -0.28))
     return figure
 
 
@@ -108,8 +125,10 @@ def _draw_stream(axes: Axes, graph: Graph) -> None:
         padded = np.pad(shares, ((0, 0), (reach, reach)), "edge")
         shares = sliding_window_view(padded, 2 * reach + 1, axis=1).mean(axis=2)
     areas, tops = axes.stackplot(x, shares, colors=colours, linewidth=0), shares.cumsum(axis=0)
+    if graph.path:
+        _draw_path(axes, graph, graph.path, tops, colours)
     keyed: list[tuple[Artist, str]] = []
-    for place in sorted(np.argsort(-shares.mean(axis=1))[:MOST_NAMED_BANDS], reverse=True):
+    for place in sorted(np.argsort(-shares.mean(axis=1))[: 0 if graph.path else MOST_NAMED_BANDS], reverse=True):
         band = graph.series[place]._replace(y=shares[place])
         _name_band(axes, band, tops[place], readable_on(colours[place]), (high - low) / LETTERS_ACROSS)
         key = f"{band.short_label} " if len(band.short_label) == 1 and band.short_label not in band.label else ""
@@ -132,6 +151,21 @@ def _draw_stream(axes: Axes, graph: Graph) -> None:
     axes.set(xlim=(low, right), ylim=(0, top), yticks=[0, 0.25, 0.5, 0.75, 1])
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(False)
+
+
+def _draw_path(axes: Axes, graph: Graph, path: Series, tops: Floats, colours: list[str]) -> None:
+    """With a bead at each generation of a stretch. The bands are too many for a legend, so they are named in place."""
+    for band, top, colour in zip(graph.series, tops, colours, strict=True):
+        if band.label:
+            crossed = np.abs(path.y - (top - band.y / 2)) < band.y / 2
+            clear = band._replace(y=np.where(crossed, path.y - 0.01 - (top - band.y), band.y))
+            _name_band(axes, clear, top - band.y + clear.y, readable_on(colour), np.ptp(graph.x_range) / 130)
+    halo: list[AbstractPathEffect] = [withStroke(linewidth=3.2, foreground="white")]
+    axes.plot(path.x, path.y, color=LIGHT.text, path_effects=halo)
+    beads = np.zeros(len(path.x), bool)
+    for first, last, _ in graph.stretches:
+        beads |= (first <= path.x) & (path.x <= last)
+    axes.plot(path.x[beads], path.y[beads], "o", color=LIGHT.bad, markersize=4, mec="white", markeredgewidth=0.4)
 
 
 def _name_band(axes: Axes, band: Series, tops: Floats, colour: str, letter: float) -> None:
@@ -181,6 +215,10 @@ def _draw_lines(axes: Axes, graph: Graph) -> None:
         if series.note and not np.isnan(series.y[-1]):
             end, colour = (series.x[-1], series.y[-1]), THEME.colour_of(series.hue)
             axes.annotate(_fitted(series.note, 44), end, (0, 14), textcoords="offset points", ha="right", color=colour)
+    if graph.stretches:
+        spans = [(first - 0.5, last - first + 1) for first, last, _ in graph.stretches]
+        tint = axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), color=LIGHT.bad, alpha=0.2, lw=0)
+        labelled.append((tint, graph.stretches[0][2]))
     (low, high), top = graph.x_range, axes.get_ylim()[1] if graph.top is None else graph.top
     margin = 0.02 * (top - graph.bottom)
     axes.set(xlim=(low, high + 0.02 * (high - low)), ylim=(graph.bottom - margin, top + margin))

@@ -111,7 +111,13 @@ def score_text(outline: Outline, error: float | None, fitness: float | None) -> 
 def score_name(outline: Outline) -> str:
     if not outline.offers.cases:
         return "fitness"
-    return "cases missed" if outline.offers.team else "error"
+    return "missed" if outline.offers.team else "error"
+
+
+def mate_text(ancestor: Ancestor, outline: Outline) -> str:
+    if not (mate := ancestor.mate):
+        return ""
+    return f"second parent: {mate.niche}, {score_name(outline)} {score_text(outline, mate.error, mate.fitness)}"
 
 
 def steps(ancestry: Ancestry, outline: Outline) -> list[Step]:

@@ -271,8 +271,8 @@ async def test_the_narrator_offers_a_key_that_makes_its_change():
     app = live_app(start_order("two-niche", tournament_size=5, generations=10))
     async with driving(app) as pilot:
         await until(pilot, "tournaments of 5")
-        while "Press a" not in text_of(app):
+        while "Press y" not in text_of(app):
             await step_to(pilot, app.screen.playhead.cursor + 1)
-        await pilot.press("a")
+        await pilot.press("y")
         await until(pilot, lambda: app.screen.feed.timeline.events)
         assert app.screen.feed.timeline.events[0].settings == {"selection": "proportionate"}

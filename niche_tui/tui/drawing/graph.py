@@ -109,7 +109,7 @@ def draw_stream(canvas: Canvas, graph: Graph, cursor: float, now: float | None, 
         margin = EQUILIBRIUM_WIDTH + 1 if shows_equilibrium else 0
         plot = Chart(canvas, graph.x_range, (0, 1), y_format=as_percent, margin=margin, now=now, area=rest, filled=True)
     owners = plot.stream(graph.series, smooth=graph.smooth)
-    _name_bands(plot, graph, owners)
+    name_bands(plot, graph, owners)
     if shows_equilibrium:
         edge = Plot(canvas, Region(plot.area.right + 1, rest.y, EQUILIBRIUM_WIDTH, plot.area.height), (0, 1), (0, 1))
         edge.stream([band._replace(x=np.arange(2.0), y=np.full(2, band.equilibrium)) for band in graph.series])
@@ -123,7 +123,7 @@ def draw_stream(canvas: Canvas, graph: Graph, cursor: float, now: float | None, 
     return plot
 
 
-def _name_bands(plot: Plot, graph: Graph, owners: Ints) -> None:
+def name_bands(plot: Plot, graph: Graph, owners: Ints) -> None:
     """Each name goes where its band is thickest, among the stretches of a row that are long enough to hold it."""
     stretches: dict[int, list[tuple[int, int, int]]] = {}
     for row, cells in enumerate(owners.tolist()):

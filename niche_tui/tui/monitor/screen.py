@@ -14,9 +14,11 @@ from niche_tui.common.records import MAX_NICHES, Values
 from niche_tui.common.text import plain
 from niche_tui.engine.messages import Order, Start, Step, Warm
 from niche_tui.engine.resuming import order_from_key
+from niche_tui.sessions.descent import objection
 from niche_tui.treatments import TREATMENTS
 from niche_tui.tui import scrubber
 from niche_tui.tui.bars import Fact, Hint
+from niche_tui.tui.dialogs.user_code import show_failure, with_code
 from niche_tui.tui.drawing.canvas import Ink
 from niche_tui.tui.engine_link import LiveFeed
 from niche_tui.tui.feeds import Feed
@@ -42,7 +44,7 @@ class MonitorScreen(TimedScreen):
         "Switch the treatment with the number keys and watch what happens."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "take_advice", "Make the change of setting that the narrator offers"),
+        Binding("y", "take_advice", "Make the change of setting that the narrator offers"),
         Binding("right_square_bracket", "nudge('fitness_ratio', 1)", "Raise the fitness ratio", key_display="]"),
         Binding("left_square_bracket", "nudge('fitness_ratio', -1)", "Lower the fitness ratio", key_display="["),
         Binding("full_stop", "nudge('overlap', 1)", "Raise the overlap", key_display="."),
@@ -52,6 +54,7 @@ class MonitorScreen(TimedScreen):
         Binding("v", "race", "Race every treatment from the cursor"),
         Binding("e", "extend", "Extend a run that has ended"),
         Binding("i", "inspect", "Inspect niches and cases at the cursor"),
+        Binding("a", "ancestry", "Trace the ancestry of the best individual at the cursor"),
         Binding("r", "restart(False)", "Restart from generation 0, with the first settings and the same seed"),
         Binding("R", "restart(True)", "Restart with a new seed"),
     ]
@@ -108,7 +111,7 @@ class MonitorScreen(TimedScreen):
         )
 
     def on_mount(self) -> None:
-        if not isinstance(self.feed, LiveFeed) and not self.feed.timeline.header.outline.outside:
+        if not (isinstance(self.feed, LiveFeed) or self._outline.outside or self._outline.code):
             self.set_timer(0.5, lambda: self.niche_app.engine.send(Warm(self.feed.timeline.header)))
 
     def on_screen_resume(self) -> None:
@@ -165,6 +168,7 @@ class MonitorScreen(TimedScreen):
             step,
             speed,
             Hint("i", "inspect", "inspect"),
+            Hint("a", "ancestry", "ancestry"),
             Hint("e", "extend", "extend"),
             Hint("f", "fill", "fill"),
             Hint("s", "settings", "settings"),
@@ -187,6 +191,7 @@ class MonitorScreen(TimedScreen):
             "restart": ours,
             "extend": ours and not self.feed.live,
             "inspect": len(timeline) > 0,
+            "ancestry": ours and not objection(timeline.header.outline),
             "back": bool(self._parents) or super().check_action("back", ()),
         }
         return allowed.get(action, super().check_action(action, parameters))
@@ -197,12 +202,12 @@ class MonitorScreen(TimedScreen):
             self._show(coming)
         elif coming and coming.failure:
             self._coming = None
-            self.niche_app.tell(str(coming.failure), bad=True)
+            show_failure(self.niche_app, coming.failure)
             self.redraw()
         elif feed.failure is not self._reported and feed.failure:
             self._reported = feed.failure
             if len(feed.timeline):
-                self.niche_app.tell(str(feed.failure), bad=True)
+                show_failure(self.niche_app, feed.failure)
             else:
                 self.niche_app.give_up(feed.failure)
         if self._pending and (not feed.live or self._pending.items() <= self._settings().items()):
@@ -278,6 +283,9 @@ class MonitorScreen(TimedScreen):
         self._open(Start(msgspec.structs.replace(header, settings=settings, parent=None), plan))
 
     def action_race(self) -> None:
+        with_code(self.niche_app, self.feed.timeline.header, self._race)
+
+    def _race(self) -> None:
         from niche_tui.tui.race import RaceScreen
 
         timeline, at, engine = self.feed.timeline, self.playhead.cursor, self.niche_app.engine
@@ -290,7 +298,15 @@ class MonitorScreen(TimedScreen):
 
         self.app.push_screen(InspectorScreen(self.feed, self.playhead.cursor))
 
+    def action_ancestry(self) -> None:
+        from niche_tui.tui.ancestry import AncestryScreen
+
+        self.app.push_screen(AncestryScreen(self.feed.timeline, self.playhead.cursor))
+
     def _open(self, order: Order) -> None:
+        with_code(self.niche_app, self.feed.timeline.header, lambda: self._send(order))
+
+    def _send(self, order: Order) -> None:
         self._release(self._coming)
         self._coming = self.niche_app.engine.open(order, None if isinstance(order, Start) else self.feed.timeline)
         self.redraw()

@@ -59,7 +59,7 @@ def invitation(note: Note, feed: Feed, at_present: bool) -> str:
     if feed.steerable and at_present:
         if note.setting:
             change = ", ".join(f"{name.replace('_', ' ')} = {value}" for name, value in note.setting.items())
-            return f"Press a to set {change}."
+            return f"Press y to set {change}."
         if key:
             return f"Press {key} for {note.advice}, or v to race."
     elif key:
