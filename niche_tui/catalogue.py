@@ -9,7 +9,7 @@ from niche_tui.common.errors import InputError
 from niche_tui.common.records import Event, Frame, Header, Session, Summary
 from niche_tui.comparisons.files import read_comparison
 from niche_tui.comparisons.records import Comparison
-from niche_tui.comparisons.results import progress, results
+from niche_tui.comparisons.wording import tally
 from niche_tui.sessions.reading import decode_document, explained, read_session
 from niche_tui.sessions.tally import outcome
 
@@ -58,12 +58,11 @@ def _parts(path: Path) -> tuple[Header, list[msgspec.Raw], list[Event], Summary]
 
 
 def _of_comparison(path: Path, comparison: Comparison) -> Entry:
-    names, species = comparison.treatments, comparison.of_species
-    successes = sum((result.survived or 0) if species else result.solved for result in results(comparison))
+    names = comparison.treatments
     state = "" if comparison.status == "finished" else f" ({comparison.status})"
     return Entry(
         path,
-        f"compared {progress(comparison)}, {successes:,} {'lost none' if species else 'solved'}{state}",
+        f"compared {tally(comparison)}{state}",
         comparison.outline.name,
         " vs ".join(names) if len(names) < 3 else f"{len(names)} treatments",
     )

@@ -37,9 +37,3 @@ def checked_output(output: Output) -> Path | None:
     if output:
         check_output(path)
     return path
-
-
-def whole_number(name: str, value: Any) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise InputError(f"{name}= needs a whole number, not {value!r}.")
-    return int(value)

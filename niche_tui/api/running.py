@@ -11,12 +11,13 @@ from typing import Any
 import msgspec
 
 from niche_tui.api.ancestry import AncestryResult, traced
-from niche_tui.api.arguments import Output, whole_number
+from niche_tui.api.arguments import Output
 from niche_tui.api.orders import branch_order, order_for
 from niche_tui.api.result import Result
 from niche_tui.api.watching import Watch, watching
 from niche_tui.charts import session as session_charts
 from niche_tui.charts.graphs import Graph
+from niche_tui.common.checking import whole_number
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import Champion, Frame, Header, Summary
 from niche_tui.common.text import error_text

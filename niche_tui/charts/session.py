@@ -125,8 +125,15 @@ def on_error_scale(graph: Graph, *, graded: bool) -> Graph:
     values = values[values > 0]
     if not len(values) or values.max() <= 100 * values.min():
         return graph._replace(y_label="error")
-    with np.errstate(divide="ignore"):
-        logs = [series._replace(y=np.maximum(np.log10(series.y), LOG_OF_ZERO)) for series in graph.series]
+
+    def log(errors: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.maximum(np.log10(errors), LOG_OF_ZERO))
+
+    logs = [
+        series._replace(y=log(series.y), spread=series.spread and (log(series.spread[0]), log(series.spread[1])))
+        for series in graph.series
+    ]
     bottom, top = float(np.floor(np.log10(values.min()))), float(np.ceil(np.log10(values.max())))
     return graph._replace(y_label="error", series=logs, scale="log10", bottom=bottom, top=top)
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from niche_tui.cli import options
 from niche_tui.cli.signals import stop_requests
+from niche_tui.common.errors import InputError
 from niche_tui.common.text import plain as plain_text
 
 if TYPE_CHECKING:
@@ -20,18 +21,37 @@ Treatments = Annotated[
         "-t",
         "--treatment",
         metavar="NAME",
-        help="Repeatable; the first is the baseline. Default: raw and shared.",
+        help="Repeatable; the first is the baseline. Default: the problem's pair, mostly raw and shared.",
         autocompletion=options.treatment_names,
     ),
 ]
 Populations = Annotated[list[int] | None, Option("-p", "--population", metavar="N", help="Repeatable.")]
+Sources = Annotated[
+    list[str],
+    Argument(
+        metavar="PROBLEM|SESSION...",
+        help="A problem, as for run; one session, with --at; or several recorded sessions.",
+        autocompletion=options.problem_names,
+    ),
+]
+Vary = Annotated[
+    list[str] | None,
+    Option(metavar="KEY=A,B,...", help="A group for each value of a setting, or of switch. Repeat it for a grid."),
+]
+Starts = Annotated[list[int] | None, Option(metavar="GEN", help="Run a session's futures from there. Repeatable.")]
+Metric = Annotated[str | None, Option(metavar="NAME", help="Judge recorded sessions by this figure of their frames.")]
 
 
 def compare(
-    problem: options.ProblemName,
+    sources: Sources,
     treatments: Treatments = None,
     populations: Populations = None,
-    runs: Annotated[int, Option(metavar="N", help="Seeds for each treatment and population.")] = 30,
+    runs: Annotated[int | None, Option(metavar="N", help="Runs in each group. Default: 30.")] = None,
+    vary: Vary = None,
+    switch: options.Switches = None,
+    at: Starts = None,
+    metric: Metric = None,
+    problem: options.Code = None,
     generations: options.Generations = None,
     seed: Annotated[int | None, Option(metavar="N", help="The first seed. Drawn and shown if not given.")] = None,
     assignments: options.Assignments = None,
@@ -50,17 +70,29 @@ def compare(
     light: options.Light = False,
     plain: options.Plain = False,
 ) -> None:
-    """Run treatments and population sizes over many seeds, and test the differences."""
+    """Compare many new runs, many futures of a session, or recorded sessions, and test the differences."""
     from niche_tui.api import comparing
+    from niche_tui.comparisons.plan import read_sweep
+    from niche_tui.comparisons.schedules import read_switches
 
-    loaded = options.read_problem(problem, options.table_options(target, ignore, test, no_header, kinds, missing))
+    table = options.table_options(target, ignore, test, no_header, kinds, missing)
+    source: object = sources if len(sources) > 1 else sources[0]
+    if len(sources) == 1 and not at and not comparing.is_session(source):
+        source = options.read_problem(sources[0], table)
+    elif table != options.table_options(None, None, None, False, None, None):
+        raise InputError("A session holds its own table, so the options that describe one do not apply.")
     on_screen = not (headless or json) and options.has_terminal()
     with stop_requests() as stop:
         result = comparing.compare(
-            loaded,
-            treatments=treatments,
-            populations=populations,
+            source,
+            treatments=treatments or None,
+            populations=populations or None,
             runs=runs,
+            vary=read_sweep(vary) if vary else None,
+            switches=read_switches(switch) if switch else None,
+            at=at or None,
+            metric=metric,
+            problem=problem,
             full=full,
             jobs=jobs,
             scheduler=scheduler,
@@ -83,12 +115,14 @@ def show_comparison(latest: Callable[[], "Comparison"], *, light: bool, plain: b
 def print_comparison(result: "ComparisonResult", as_json: bool) -> None:
     from niche_tui.cli.printing import print_json
     from niche_tui.cli.reports import print_notes, print_table
-    from niche_tui.comparisons import results
+    from niche_tui.comparisons import wording
 
     if as_json:
         print_json(result.summary)
         return
     comparison = result.comparison
-    print_table(results.title(comparison), *results.table(comparison))
-    print_notes([*results.notes(comparison), *filter(None, [comparison.error])])
+    print_table(wording.title(comparison), *wording.table(comparison))
+    if conclusion := wording.conclusion(comparison):
+        print(plain_text(conclusion))
+    print_notes([*wording.notes(comparison), *filter(None, [comparison.error])])
     print(f"Comparison saved: {plain_text(str(result.path))}")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from niche_tui.common.errors import InputError
+from niche_tui.common.spelling import setting_name
 from niche_tui.common.text import plain
 from niche_tui.tables.options import KINDS, TableOptions
 from niche_tui.treatments import TREATMENTS
@@ -42,6 +43,9 @@ NOT_SETTINGS = {
         "full",
         "jobs",
         "scheduler",
+        "at",
+        "vary",
+        "metric",
     ),
 }
 """The other arguments of the Python functions to which the settings are passed."""
@@ -73,6 +77,7 @@ Population = Annotated[int | None, Option("-p", "--population", metavar="N", hel
 Generations = Annotated[int | None, Option("-g", "--generations", metavar="N", help="The last generation.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Makes the run repeatable. Drawn and shown if not given.")]
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any other setting. Repeatable.")]
+Switches = Annotated[list[str] | None, Option(metavar="GEN:TREATMENT", help="Switch treatment there. Repeatable.")]
 Speed = Annotated[str | None, Option(metavar="N|max", help="Generations a second on screen.")]
 Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Where to save. Never overwrites.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Worker processes, at most one a core. All cores by default.")]
@@ -124,8 +129,14 @@ def chosen_settings(assignments: list[str] | None, **named: object) -> dict[str,
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--set needs KEY=VALUE, such as selection=tournament, not '{assignment}'.")
-        if (key := key.strip().lower().replace("-", "_")) in NOT_SETTINGS:
+        if (key := setting_name(key)) in NOT_SETTINGS:
             raise InputError(f"{key} is not a setting. See --help for the options.")
+        if key in chosen or named.get(key) is not None:
+            first = chosen.get(key, named.get(key))
+            raise InputError(
+                f"{key} is set twice, to {first} and {value}. "
+                f"Give one value, or try both with: niche-tui compare ... --vary {key}={first},{value}"
+            )
         chosen[key] = value
     return chosen | {key: value for key, value in named.items() if value is not None}
 

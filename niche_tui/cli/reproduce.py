@@ -118,7 +118,7 @@ def _mckay(pool: "Pool", runs: int | None, seed: int, stop: threading.Event) -> 
 
 
 def _mckay_cells(row: "Row") -> list[str]:
-    from niche_tui.comparisons.results import bracketed
+    from niche_tui.comparisons.wording import bracketed
 
     shares = (
         (row.paper_percent / 100, row.paper_interval),

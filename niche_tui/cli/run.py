@@ -1,15 +1,9 @@
 """`niche-tui run`"""
 
 from functools import partial
-from typing import Annotated
-
-from typer import Option
 
 from niche_tui.cli import options
 from niche_tui.cli.user_code import guard
-from niche_tui.common.errors import InputError
-
-Switches = Annotated[list[str] | None, Option(metavar="GEN:TREATMENT", help="Switch treatment there. Repeatable.")]
 
 
 def run(
@@ -25,7 +19,7 @@ def run(
     generations: options.Generations = None,
     seed: options.Seed = None,
     assignments: options.Assignments = None,
-    switch: Switches = None,
+    switch: options.Switches = None,
     jobs: options.RunJobs = 1,
     speed: options.Speed = None,
     output: options.Output = None,
@@ -39,12 +33,13 @@ def run(
 
     from niche_tui.api.orders import order_for
     from niche_tui.cli import launch
+    from niche_tui.comparisons.schedules import read_switches
 
     loaded = options.read_problem(problem, options.table_options(target, ignore, test, no_header, kinds, missing))
     chosen = options.chosen_settings(
         assignments, treatment=treatment, population=population, generations=generations, seed=seed
     )
-    switches, pace = _switches(switch or []), options.parse_speed(speed)
+    switches, pace = read_switches(switch or []), options.parse_speed(speed)
     if headless or json or not options.has_terminal():
         from niche_tui.api import running
 
@@ -56,14 +51,3 @@ def run(
         if jobs != 1:
             loaded.supply(None, jobs)  # so that a refusal comes before the screen
         launch.on_screen(order, None, pace, problem if loaded.code_file() else None, jobs, light=light, plain=plain)
-
-
-def _switches(texts: list[str]) -> dict[int, str]:
-    switches: dict[int, str] = {}
-    for text in texts:
-        when, colon, name = (part.strip() for part in text.lower().partition(":"))
-        if not colon or not when.isdecimal() or len(when) > 20:
-            raise InputError(f"--switch needs GEN:TREATMENT, such as 50:raw, not '{text}'.")
-        if switches.setdefault(int(when), name) != name:
-            raise InputError(f"--switch names two treatments for generation {when}: {switches[int(when)]} and {name}.")
-    return switches

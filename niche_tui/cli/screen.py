@@ -36,6 +36,8 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
         finally:
             engine.close()
             engine.poll()
+            for comparison in app.comparisons:
+                comparison.close()
             _print_saved(app)
     if _terminal_closed():  # which the threads that use it take for a crash
         return
@@ -90,6 +92,9 @@ def _print_saved(app: NicheApp) -> None:
     for path in app.engine.saved:
         if (watched is None or path != watched.path) and (saved := existing_path(path)):
             print(f"Session     {plain_text(str(saved))}")
+    for comparison in app.comparisons:
+        if comparison.path and comparison.path.exists():
+            print(f"Comparison  {plain_text(str(comparison.path))}")
 
 
 def _watch(app: NicheApp, stop: threading.Event) -> None:

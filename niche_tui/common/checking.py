@@ -11,6 +11,12 @@ from niche_tui.common.errors import InputError, unknown
 T = TypeVar("T")
 
 
+def whole_number(name: str, value: Any) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise InputError(f"{name}= needs a whole number, not {value!r}.")
+    return int(value)
+
+
 def checked(data: object, form: type[T]) -> T:
     try:
         return msgspec.convert(data, form)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 FLAGS = {"generations": "-g", "output": "-o", "kinds": "--as", "switches": "--switch"}
+FLAGS |= {"treatments": "-t", "populations": "-p"}
 """Those that are not just the argument's name after two hyphens."""
 
 _as_flags = False
@@ -19,6 +20,10 @@ def as_flags() -> Iterator[None]:
         yield
     finally:
         _as_flags = before
+
+
+def setting_name(typed: str) -> str:
+    return typed.strip().lower().replace("-", "_")
 
 
 def option(name: str, value: bool | dict[str, str] | None = None) -> str:

@@ -11,9 +11,10 @@ import msgspec
 
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.comparisons.records import Comparison
+from niche_tui.comparisons.significance import completed
 from niche_tui.sessions.locks import WriterLock, is_running, writer_of
 from niche_tui.sessions.migration import upgraded
-from niche_tui.sessions.paths import claim, finished_path
+from niche_tui.sessions.paths import claim, default_path, finished_path
 from niche_tui.sessions.reading import decode_document, explained
 
 
@@ -53,7 +54,7 @@ def lone_comparison(names: list[Path]) -> Comparison | None:
 
 def follow(name: Path, comparison: Comparison) -> Callable[[], Comparison]:
     """A function that gives the comparison as it was last saved, for one that another process is still running."""
-    path, seen = _located(name), (0, True)
+    path, seen, comparison = _located(name), (0, True), completed(comparison)
 
     def latest() -> Comparison:
         nonlocal comparison, seen
@@ -64,10 +65,14 @@ def follow(name: Path, comparison: Comparison) -> Callable[[], Comparison]:
                 seen = now
                 newer = read_comparison(path)
                 if newer and (newer.settings, newer.planned) == (comparison.settings, comparison.planned):
-                    comparison = newer
+                    comparison = completed(newer)
         return comparison
 
     return latest
+
+
+def default_path_of(comparison: Comparison) -> Path:
+    return default_path(comparison.outline.name, "futures" if comparison.past else "compare")
 
 
 class ComparisonFile:

@@ -12,9 +12,11 @@ from msgspec.structs import replace
 from niche_tui.common.errors import Failure
 from niche_tui.common.records import Status
 from niche_tui.comparisons.files import ComparisonFile
+from niche_tui.comparisons.futures import events_of
 from niche_tui.comparisons.pool import Call, Pool
-from niche_tui.comparisons.records import Comparison
-from niche_tui.comparisons.significance import p_values
+from niche_tui.comparisons.records import Comparison, Group, Past
+from niche_tui.comparisons.significance import with_tests
+from niche_tui.engine.run import changes_by_generation
 
 BATCH_SECONDS = 0.2  # long enough to hide the cost of sending a task, short enough to keep the screen moving
 
@@ -22,10 +24,14 @@ BATCH_SECONDS = 0.2  # long enough to hide the cost of sending a task, short eno
 class Runner:
     """Starts at once. `latest` may be called from any thread, and `finish` must be."""
 
-    def __init__(self, plan: Comparison, pool: Pool, file: ComparisonFile | None, stop: threading.Event) -> None:
-        self._file = file
+    def __init__(
+        self, plan: Comparison, pool: Pool, file: ComparisonFile | None, stop: threading.Event, parcel: bytes = b""
+    ) -> None:
+        """`parcel` is the problem's, for the workers."""
+        self._file, self._problem, self._parcel = file, msgspec.json.encode(plan.problem), parcel
+        self._states: dict[int, bytes] = {}  # from which futures start, by generation
         self._plan, self._pool, self._stop = plan, pool, stop
-        self._groups, self._p_values, self._status = list(plan.groups), plan.p_values, plan.status
+        self._groups, self._tested, self._status = list(plan.groups), plan, plan.status
         self._error: str | None = None
         self._gathered = threading.Event()
         threads = ThreadPoolExecutor(2)
@@ -35,7 +41,7 @@ class Runner:
 
     def latest(self) -> Comparison:
         status = self._status  # read first, so that an ended comparison is always a whole one
-        return replace(self._plan, status=status, error=self._error, p_values=self._p_values, groups=self._groups[:])
+        return replace(self._tested, status=status, error=self._error, groups=self._groups[:])
 
     def finish(self) -> Comparison:
         """Wait for the end, or for `stop` to take effect. If no run had finished, there is no file."""
@@ -50,26 +56,44 @@ class Runner:
 
     def _gather(self) -> None:
         try:
+            if past := self._plan.past:
+                for _, states in self._pool.gather(self._preparations(past), self._stop):
+                    self._states |= states or {}
             for number, trials in self._pool.gather(self._batches(), self._stop):
                 group = self._groups[number]
                 self._groups[number] = replace(group, trials=sorted(group.trials + trials, key=lambda t: t.seed))
         finally:
             self._gathered.set()
 
+    def _preparations(self, past: Past) -> Iterator[tuple[None, Call]]:
+        """One worker runs the past, while the others load their kernels."""
+        plan, problem = self._plan, (self._problem, self._parcel)
+        yield None, ("run_past", *problem, msgspec.json.encode(past), plan.curve_generations)
+        for _ in range(self._pool.workers() - 1):
+            yield None, ("load_kernels", *problem, plan.groups[-1].treatment, plan.settings["selection"])
+
+    def _call(self, group: Group, seeds: range) -> Call:
+        plan, problem, parcel = self._plan, self._problem, self._parcel
+        changes = dict(changes_by_generation(events_of(plan, group, seeds[0])))
+        if plan.past and group.at is not None:
+            settings = plan.past.settings | {"generations": plan.limit_of(group)}
+            return "run_futures", problem, parcel, self._states[group.at], settings, seeds, plan.full, changes
+        settings = plan.settings_of(group, seeds[0])
+        return "run_trials", problem, settings, seeds, plan.curve_generations, plan.full, changes, parcel
+
     def _batches(self) -> Iterator[tuple[int, Call]]:
         """The group that is furthest behind goes next, so that a comparison cut short is still a fair one."""
-        plan, problem = self._plan, msgspec.json.encode(self._plan.problem)
+        plan = self._plan
         left = {number: plan.seeds(group) for number, group in enumerate(plan.groups)}
         while left:
-            number = min(left, key=lambda number: left[number].start)
+            number = min(left, key=lambda number: plan.groups[number].planned - len(left[number]))
             group, seeds = self._groups[number], left.pop(number)
             recent = group.trials[-50:]
             affordable = BATCH_SECONDS * len(recent) / (sum(trial.cpu_seconds for trial in recent) + 1e-6)
             size = max(1, min(int(affordable), 2 * len(group.trials), len(seeds) // self._pool.workers()))
             if seeds[size:]:
                 left[number] = seeds[size:]
-            settings = plan.settings_of(group, seeds[0])
-            yield number, ("run_trials", problem, settings, seeds[:size], plan.curve_generations, plan.full)
+            yield number, self._call(group, seeds[:size])
 
     def _keep(self) -> None:
         """Tests and saving have their own thread, so that workers never wait for them."""
@@ -77,7 +101,7 @@ class Runner:
         saved, rest = 0, 0.5
         try:
             while not self._gathered.wait(rest):
-                if len(self._plan.treatments) > 1:
+                if len(self._plan.groups) > 1:
                     import_module("scipy.stats")  # now, while the workers are loading too, and not at the end
                 if (done := self.latest().done) > saved:
                     began = time.thread_time()
@@ -99,7 +123,6 @@ class Runner:
             self._status = ending
 
     def _save(self, status: Status) -> None:
-        comparison = self.latest()
-        self._p_values = p_values(comparison)
+        self._tested = with_tests(self.latest())
         if self._file:
-            self._file.save(replace(comparison, status=status, p_values=self._p_values))
+            self._file.save(replace(self._tested, status=status))

@@ -22,6 +22,13 @@ def evolution_from(header: Header, changes: Values | None = None) -> Evolution:
     return Evolution(problem, settle(problem, header.settings | (changes or {})))
 
 
+def not_repeated(name: str, evolution: Evolution) -> InputError:
+    return InputError(
+        f"Cannot rebuild {name}: running it again does not give the generation {evolution.generation:,} that "
+        f"it stores. {evolution.problem.IF_NOT_REPEATED} It can still be replayed."
+    )
+
+
 def rebuild(timeline: Timeline, until: int, checkpoints: Checkpoints) -> Iterator[Evolution]:
     """One evolution, at each generation from the nearest checkpoint to `until`, and checked against its frame.
 
@@ -41,10 +48,7 @@ def rebuild(timeline: Timeline, until: int, checkpoints: Checkpoints) -> Iterato
         if frame.treatment != wanted.get("treatment", evolution.settings.treatment) or (
             not unsettled and frame.digest != frame_digest(frame, evolution)
         ):
-            raise InputError(
-                f"Cannot rebuild {timeline.name}: running it again does not give the generation {generation:,} that "
-                f"it stores. {evolution.problem.IF_NOT_REPEATED} It can still be replayed."
-            )
+            raise not_repeated(timeline.name, evolution)
         yield evolution
         if generation == until:
             return

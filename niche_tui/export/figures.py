@@ -107,7 +107,7 @@ def _draw(axes: Axes, graph: Graph) -> None:
     low, high = graph.x_range
     axes.set_title(graph.title, pad=15 if graph.marks else None)
     axes.set(xlabel=graph.x_label, ylabel=graph.y_label)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=high - low > 1))
     {"lines": _draw_lines, "stream": _draw_stream, "lanes": _draw_lanes}[graph.form](axes, graph)
     for (x, change), (following, _) in pairwise([*graph.marks[:MOST_MARKS], (math.inf, "")]):
         axes.axvline(x, color=LIGHT.text, linestyle="dotted", linewidth=1)

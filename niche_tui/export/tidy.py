@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import BinaryIO
@@ -10,8 +11,8 @@ from msgspec import Struct, structs
 
 from niche_tui.common.records import FIGURES, Frame
 from niche_tui.common.text import plain
-from niche_tui.comparisons.curves import curves
-from niche_tui.comparisons.records import Comparison
+from niche_tui.comparisons.curves import curves, traces
+from niche_tui.comparisons.records import Comparison, Trial
 from niche_tui.comparisons.results import results
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.tables.cells import is_number, split_unit
@@ -94,26 +95,41 @@ def of_session(timeline: Timeline) -> dict[str, Rows]:
 
 
 def of_comparison(comparison: Comparison) -> dict[str, Rows]:
+    """Each row starts with what tells its group from the others."""
+    renamed = {"generations": "limit", "seed": "first_seed"}  # a run has columns of these names
+    keys = dict.fromkeys(["treatment", "population", *comparison.varied(), *(["at"] if comparison.past else [])])
     problem: Row = {"problem": comparison.outline.name}
-    groups = [(problem | {"treatment": g.treatment, "population": g.population}, g) for g in comparison.groups]
+    groups = [(problem | {renamed.get(key, key): g.levels().get(key) for key in keys}, g) for g in comparison.groups]
+
+    def by_run() -> Iterator[Row]:
+        followed, lists = traces(comparison), [name for name in Trial.__struct_fields__ if name.endswith("_curve")]
+        for key, group in groups:
+            for trial, row in zip(
+                group.trials, of_records(group.trials, "best_error", "cover_variance", *lists), strict=True
+            ):
+                if comparison.outline.outside:
+                    row["seed"] = None
+                yield key | row | {each.name: each.of(trial)[-1] for each in followed if each.name not in row}
 
     def by_generation() -> Iterator[Row]:
         for key, group in (entry for entry in groups if entry[1].trials):
             drawn = curves(comparison, group)
             columns = {"fitted": drawn.fitted, "solved": drawn.outcome}
             columns = {"survived": drawn.outcome} if comparison.of_species else columns
-            for name in ("best_error", "cover_variance"):
-                columns |= zip((f"{name}_q1", f"{name}_median", f"{name}_q3"), getattr(drawn, name), strict=True)
+            for name, quartiles in drawn.quartiles.items():
+                columns |= zip((f"{name}_q1", f"{name}_median", f"{name}_q3"), quartiles, strict=True)
             for place, generation in enumerate(comparison.curve_generations):
-                figures = {name: round(float(values[place]), 10) for name, values in columns.items()}
-                yield key | {"runs": len(group.trials), "generation": generation, **figures}
+                if not math.isnan(drawn.outcome[place]):
+                    figures = {name: _without_noise(values[place]) for name, values in columns.items()}
+                    yield key | {"runs": len(group.trials), "generation": generation, **figures}
 
+    summaries = [structs.replace(result, settings={}) for result in results(comparison)]
     return {
-        "runs": (
-            key | row | {"best_error": trial.best_error[-1], "cover_variance": trial.cover_variance[-1]}
-            for key, group in groups
-            for trial, row in zip(group.trials, of_records(group.trials, "best_error", "cover_variance"), strict=True)
-        ),
-        "groups": (problem | row for row in of_records(results(comparison))),
+        "runs": by_run(),
+        "groups": (key | row for (key, _), row in zip(groups, of_records(summaries), strict=True)),
         "curves": by_generation(),
     }
+
+
+def _without_noise(value: float) -> float | None:
+    return None if math.isnan(value) else float(f"{value:.10g}")

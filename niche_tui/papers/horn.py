@@ -10,8 +10,8 @@ import numpy as np
 
 from niche_tui.charts.graphs import Graph, Series
 from niche_tui.common.arrays import Floats
+from niche_tui.comparisons.estimates import Z_95
 from niche_tui.comparisons.pool import Call
-from niche_tui.comparisons.results import Z_95
 from niche_tui.measures.two_niches import TwoNicheModel
 from niche_tui.papers.sizing import extinction_times, sizes_up_to, times_graph
 from niche_tui.problems.files import load_problem

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from niche_tui.charts.graphs import Graph, Series
 from niche_tui.comparisons.curves import curves
+from niche_tui.comparisons.estimates import Interval, wilson
 from niche_tui.comparisons.plan import plan
 from niche_tui.comparisons.records import Comparison, Group
-from niche_tui.comparisons.results import Interval, wilson
 from niche_tui.problems.files import load_problem
 
 

@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from niche_tui.charts.graphs import Graph, Series
 from niche_tui.common.arrays import Floats
+from niche_tui.common.text import counted, percent, power_of_ten
 from niche_tui.measures.two_niches import EXACT_LIMIT, TwoNicheModel
+from niche_tui.papers.questions import Question
 
 
 class Forecast(Struct, kw_only=True):
@@ -27,7 +29,9 @@ class Forecast(Struct, kw_only=True):
     smallest_population: int | None  # whose mean extinction time is at least `generations`
 
 
-def forecast(model: TwoNicheModel, population: int, generations: int) -> Forecast:
+def forecast(question: Question) -> Forecast:
+    model = TwoNicheModel(question.fitness_ratio, question.overlap)
+    population, generations = question.population, question.generations
     return Forecast(
         fitness_ratio=model.ratio,
         overlap=model.overlap,
@@ -42,6 +46,43 @@ def forecast(model: TwoNicheModel, population: int, generations: int) -> Forecas
         generations=generations,
         smallest_population=model.smallest_population(generations),
     )
+
+
+def in_words(answers: Forecast) -> dict[str, str]:
+    share, regime, needed = answers.equilibrium, answers.regime, answers.smallest_population
+    resting = "none: the species are alike, and only drift"
+    if share is not None:
+        resting = f"A {percent(share)}, B {percent(1 - share)}"
+        if regime == "complete overlap":
+            resting += ": the overlap is complete, so one is lost"
+    if answers.convergence_time is not None:
+        converging = f"{answers.convergence_time:.2f} generations from one copy of A (beta {answers.beta:.3g})"
+    else:
+        reasons = {"no overlap": "1 generation, since there is no overlap", "drift": "none: there is no equilibrium"}
+        converging = reasons.get(regime, "none: the equilibrium holds one copy of A or fewer")
+    precision = "exact" if answers.exact else f"approximate: exact times end at {EXACT_LIMIT:,}"
+    formulas = {"drift": "2 N ln 2", "complete overlap": "equation 14, which fails here"}
+    lasting = f"both for {counted(answers.generations, 'generation')}"
+    sized = f"none that can be run keeps {lasting}"
+    if needed:
+        sized = f"{'about ' if needed > EXACT_LIMIT else ''}{needed:,} keeps {lasting}, on average"
+    return {
+        "Two niches": f"ratio {answers.fitness_ratio:g}, overlap {answers.overlap:g} "
+        f"and population {answers.population:,}",
+        "Equilibrium": resting,
+        "Convergence time": converging,
+        "Extinction time": f"{power_of_ten(answers.log10_extinction_time)} generations ({precision})",
+        "  by approximation": f"{power_of_ten(answers.log10_extinction_time_approx)} generations "
+        f"({formulas.get(regime, 'equation 14')})",
+        "Smallest population": sized,
+    }
+
+
+def graph_of(answers: Forecast) -> Graph:
+    """It reaches the smallest population that would do, unless that is far off."""
+    needed, population = answers.smallest_population or 0, answers.population
+    largest = max(20, population, needed if needed <= 10 * population else 0)
+    return times_graph(TwoNicheModel(answers.fitness_ratio, answers.overlap), largest)
 
 
 def sizes_up_to(largest: int, count: int) -> list[int]:

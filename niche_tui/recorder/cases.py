@@ -1,5 +1,6 @@
 """Keeping track of an outside run's cases, of which each generation may show only some."""
 
+import zlib
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
@@ -51,6 +52,13 @@ class Cases:
     def ids(self, cases: Ints) -> list[Hashable]:
         listed = list(self._numbers) if len(cases) else []
         return [listed[number] for number in cases]
+
+    def checksum(self) -> int | None:
+        """Of their ids, in any order. None if they are only numbered, or are objects with no lasting text."""
+        ids = list(self._numbers)
+        if not all(isinstance(case, str | int | np.integer) for case in ids) or set(ids) == set(range(len(ids))):
+            return None
+        return zlib.crc32("\n".join(sorted(map(str, ids))).encode(errors="replace"))
 
     def lanes(self, cases: Ints) -> list[Ints]:
         """For each group, its places among these cases."""

@@ -68,6 +68,7 @@ class Recorder:
     ) -> None:
         self.path = finished_path(Path(path))
         self._key, self._name, self._treatment = uuid.uuid4().hex, str(name or self.path.stem), str(treatment)
+        self._named = bool(name)
         self._cases, self._next, self._planned = Cases(cases, groups), 0, None
         if generations is not None:
             self._planned = checked_settings(Settings, {"generations": str(generations)}).generations
@@ -168,7 +169,7 @@ class Recorder:
         return self
 
     def __reduce__(self) -> tuple[object, ...]:
-        carried = "path", "_key", "_name", "_treatment", "_cases", "_next", "_planned"
+        carried = "path", "_key", "_name", "_named", "_treatment", "_cases", "_next", "_planned"
         return _unpickled, (type(self), {name: getattr(self, name) for name in carried})
 
     def _detach(self) -> None:
@@ -186,11 +187,16 @@ class Recorder:
             settings["generations"] = self._planned
         cases, offers = self._cases, Offers(variation=False)
         outline = Outline(self._name, "outside", "individuals", len(cases), cases.groups, offers=offers, outside=True)
-        journal = Journal(self.path, Header(format=FORMAT, outline=outline, settings=settings, problem={}))
+        header = Header(format=FORMAT, outline=outline, settings=settings, problem=self._problem())
+        journal = Journal(self.path, header)
         if journal.path != self.path:
             print(plain(f"niche-tui: {self.path} is taken, so this run is saved as {journal.path}"), file=sys.stderr)
         self._journal, self.path = journal, journal.path
         return journal
+
+    def _problem(self) -> dict[str, Any]:
+        """What tells a comparison whether two sessions are of one problem."""
+        return {"named": self._named, "cases": self._cases.checksum()}
 
     def _checked_generation(self, generation: int | None) -> int:
         try:
@@ -240,7 +246,7 @@ class Recorder:
             self._close()
             if journal:
                 outline = replace(journal.header.outline, cases=len(self._cases))
-                journal.header = replace(journal.header, outline=outline)
+                journal.header = replace(journal.header, outline=outline, problem=self._problem())
                 journal.finish(status)
                 self.path = journal.path
 

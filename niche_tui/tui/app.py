@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.console import RenderableType
 from textual.app import App, SystemCommand
@@ -21,6 +21,9 @@ from niche_tui.common.errors import Failure
 from niche_tui.common.text import plain as plain_text
 from niche_tui.tui.engine_link import EngineLink, LiveFeed
 from niche_tui.tui.panel import Drawing
+
+if TYPE_CHECKING:
+    from niche_tui.tui.comparison.background import Background
 
 
 class NicheApp(App[None]):
@@ -41,6 +44,7 @@ class NicheApp(App[None]):
         super().__init__()
         self.engine = engine
         self.failure: Failure | None = None
+        self.comparisons: list[Background] = []  # those that were started from a screen
         self.watched: LiveFeed | None = None  # the last new run that the monitor showed
         self.chart_theme = Theme(LIGHT if light else DARK, braille=not plain, colour=not self.no_color)
         self._make_screen = make_screen

@@ -41,7 +41,7 @@ class EngineLink:
         self._reports: SimpleQueue[bytes | Failure] = SimpleQueue()
         self._reader: threading.Thread | None = None
         self._process: subprocess.Popen[bytes] | None = None
-        self._loaded: set[str] = set()
+        self._loaded: dict[str, str | None] = {}  # the file of each code that the user has agreed to
         self._death: Failure | None = None
         self._pace: Pace | None = None
         self._closing = False
@@ -78,6 +78,9 @@ class EngineLink:
         """Whether running this problem needs code that the user has not yet agreed to."""
         return bool(header.outline.code) and _code_key(header) not in self._loaded
 
+    def code_file(self, header: Header) -> str | None:
+        return self._loaded.get(_code_key(header))
+
     def load(
         self, header: Header, file: str | None, jobs: int = 1, then: Callable[[Report], None] | None = None
     ) -> None:
@@ -88,13 +91,13 @@ class EngineLink:
                 return
             self.forget(report.ticket)
             if report.error:
-                self._loaded.discard(_code_key(header))
+                self._loaded.pop(_code_key(header), None)
             if then:
                 then(report)
             elif report.error:
                 self.failure = failure_of(report)
 
-        self._loaded.add(_code_key(header))
+        self._loaded[_code_key(header)] = file
         self.ask(Load(header, file, jobs), answered)
 
     def forget(self, ticket: int) -> None:

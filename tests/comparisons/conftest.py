@@ -1,7 +1,9 @@
 import json
+import pickle
 import subprocess
 import sys
 import time
+from concurrent.futures import Future
 from pathlib import Path
 
 import msgspec
@@ -9,10 +11,27 @@ import pytest
 
 from niche_tui.cli.main import main
 from niche_tui.comparisons.plan import plan
+from niche_tui.comparisons.pool import Pool, perform
 from niche_tui.comparisons.records import Group
-from niche_tui.comparisons.significance import p_values
+from niche_tui.comparisons.significance import with_tests
 from niche_tui.comparisons.trials import run_trials
 from niche_tui.problems.files import load_problem
+
+
+class InProcess(Pool):
+    def workers(self):
+        return 1
+
+    def submit(self, call):
+        future = Future()
+        future.set_result(perform({}, *pickle.loads(pickle.dumps(call))))
+        return future
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Comparisons do their runs in this process, which has loaded the kernels already."""
+    monkeypatch.setattr("niche_tui.api.comparing.open_pool", lambda *_: InProcess())
 
 
 @pytest.fixture
@@ -84,7 +103,6 @@ def compared():
         for number, group in enumerate(groups):
             trials = run_trials(problem, planned.settings_of(group, 0), planned.seeds(group), grid, full)
             groups[number] = msgspec.structs.replace(group, trials=trials)
-        done = msgspec.structs.replace(planned, groups=groups, status="finished")
-        return msgspec.structs.replace(done, p_values=p_values(done))
+        return with_tests(msgspec.structs.replace(planned, groups=groups, status="finished"))
 
     return compare

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 from scipy import stats
 
 from niche_tui.comparisons.curves import curves
+from niche_tui.comparisons.estimates import wilson
 from niche_tui.comparisons.plan import plan
 from niche_tui.comparisons.records import MAX_POINTS, Group, Trial
-from niche_tui.comparisons.results import results, wilson
-from niche_tui.comparisons.significance import p_values
+from niche_tui.comparisons.results import results
+from niche_tui.comparisons.significance import with_tests
 from niche_tui.problems.files import load_problem
 
 
@@ -42,22 +43,22 @@ def test_a_stopped_run_holds_its_last_values():
     comparison = made_up(raw=[2, 4, None])
     drawn = curves(comparison, comparison.groups[0])
     assert drawn.outcome[[1, 2, 4, 10]] == pytest.approx([0, 1 / 3, 2 / 3, 2 / 3])
-    assert drawn.best_error[1, [3, 4, 10]] == pytest.approx([0.5, 0, 0])
-    assert drawn.cover_variance[:, 10] == pytest.approx([0.03, 0.04, 0.07])
+    assert drawn.quartiles["best_error"][1, [3, 4, 10]] == pytest.approx([0.5, 0, 0])
+    assert drawn.quartiles["cover_variance"][:, 10] == pytest.approx([0.03, 0.04, 0.07])
 
 
 def test_the_log_rank_test_counts_censored_runs():
     # Shared's runs end with 2 of 5, then 1 of 4, at risk being its own; raw's one with none of them left.
     excess, variance = 2 - (2 / 5 + 1 / 4), 2 / 5 * 3 / 5 + 1 / 4 * 3 / 4
     expected = math.erfc(excess / math.sqrt(2 * variance))
-    assert p_values(made_up(raw=[7, None, None], shared=[1, 2])) == [None, pytest.approx(expected)]
-    assert p_values(made_up(raw=[None, None], shared=[None])) == [None, None]
+    assert with_tests(made_up(raw=[7, None, None], shared=[1, 2])).p_values == [None, pytest.approx(expected)]
+    assert with_tests(made_up(raw=[None, None], shared=[None])).p_values == [None, None]
 
 
 def test_the_baseline_is_the_first_treatment_at_the_same_population():
     groups = [Group(name, size, 1) for size in (10, 20) for name in ("shared", "raw")]
     comparison = replace(made_up(raw=[1]), groups=groups)
-    assert list(map(comparison.baseline, groups)) == [None, groups[0], None, groups[2]]
+    assert comparison.baselines() == [None, 0, None, 2]
 
 
 @pytest.mark.parametrize("runs", [1, 100_000])

@@ -1,5 +1,5 @@
-"""The screens of a comparison: its groups, and then one group's seeds."""
+"""The screens of a comparison: its groups, and then one group's runs."""
 
-from niche_tui.tui.comparison.screen import ComparisonScreen
+from niche_tui.tui.comparison.screen import ComparisonScreen, StartedScreen
 
-__all__ = ["ComparisonScreen"]
+__all__ = ["ComparisonScreen", "StartedScreen"]

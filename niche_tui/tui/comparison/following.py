@@ -6,13 +6,17 @@ from collections.abc import Callable
 from textual import events
 
 from niche_tui.comparisons.records import Comparison
-from niche_tui.comparisons.results import progress, seed_span
+from niche_tui.comparisons.wording import origin, progress
 from niche_tui.tui.bars import Fact
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.comparison.panels import TablePanel
 from niche_tui.tui.drawing.canvas import Ink, Span, shorten
 
 BAR = 12
+
+
+def _state(comparison: Comparison) -> object:
+    return comparison.done, comparison.status, comparison.outcome_p_values
 
 
 class FollowingScreen(BaseScreen):
@@ -40,7 +44,7 @@ class FollowingScreen(BaseScreen):
 
     def _follow(self) -> None:
         began, old, new = time.monotonic(), self.comparison, self.latest()
-        if self.is_current and (new.done, new.status, new.p_values) != (old.done, old.status, old.p_values):
+        if self.is_current and _state(new) != _state(old):
             self.comparison = new
             self.fill_in()
             self.redraw()
@@ -72,6 +76,6 @@ class FollowingScreen(BaseScreen):
         return [
             Fact([(shorten(comparison.outline.name, 24), Ink(palette.text, bold=True))]),
             Fact(state),
-            Fact([(seed_span(comparison), palette.muted)], 1),
+            Fact([(origin(comparison), palette.muted)], 1),
             Fact([(f"up to generation {comparison.limit:,}", palette.muted)], 2),
         ]

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from textual.geometry import Size
 
 from niche_tui.charts.graphs import Graph, Hue
-from niche_tui.comparisons.results import Table
+from niche_tui.comparisons.wording import Table
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, wrapped
 from niche_tui.tui.drawing.graph import draw_graph, key_of
 from niche_tui.tui.list_panel import ListPanel
@@ -39,6 +39,7 @@ class TablePanel(ListPanel):
 
     HEADING_ROWS = 1
     ROWS_FOR_NOTES = 30
+    SPARE: tuple[str, ...] = ()  # the headings of columns that give way on a narrow screen, in that order
 
     table = Table([], [])
     hues: Sequence[Hue] = ()  # of each row's line, if the rows have lines
@@ -77,7 +78,14 @@ class TablePanel(ListPanel):
 
     def _write_cells(self, canvas: Canvas, cells: list[str], ink: Ink) -> None:
         x = 2 if self.hues else 0
-        gap = max(1, min(5, (canvas.width - x - sum(self._widths)) // max(1, len(cells) - 1)))
-        for place, (cell, width) in enumerate(zip(cells, self._widths, strict=True)):
+        widths, headings = dict(enumerate(self._widths)), self.table.headings
+        for heading in self.SPARE:
+            if x + sum(widths.values()) + len(widths) - 1 > canvas.width and heading in headings:
+                place = headings.index(heading)
+                if heading != "size" or len({row[place] for row in self.table.rows}) == 1:
+                    del widths[place]
+        gap = max(1, min(5, (canvas.width - x - sum(widths.values())) // max(1, len(widths) - 1)))
+        for place, width in widths.items():
+            cell = cells[place]
             canvas.write(x + width - cell_len(cell) if place else x, 0, cell, ink)
             x += width + gap

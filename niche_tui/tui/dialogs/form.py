@@ -61,7 +61,7 @@ class Form(Dialog):
             if key in self._choices:
                 self._fields[key] = Choice(self._choices[key], text, key)
             else:
-                self._fields[key] = Input(text, "any" if key == "seed" else "", name=key, max_length=24, compact=True)
+                self._fields[key] = Input(text, "any" if key == "seed" else "", name=key, max_length=80, compact=True)
             yield Horizontal(Label(key.replace("_", " ")), self._fields[key], classes="field")
         yield Static(plain(self._note), id="note", markup=False)
 

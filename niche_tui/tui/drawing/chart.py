@@ -99,7 +99,9 @@ class Chart(Plot):
         palette, (x, _, width, _), y = self.theme.palette, self.area, self.area.bottom
         free = 0
         room = max(len(as_number(round(self.x_range[1]))) + 4, 7 if width < 60 else 12)
-        step = round_step(max(1, (self.x_range[1] - self.x_range[0]) / max(2, width // room)))
+        low, high = self.x_range
+        whole = high - low >= 1 and low == round(low) and high == round(high)  # as generations are
+        step = round_step(max(1 if whole else 0, (high - low) / max(2, width // room)))
         for value in multiples(step, *self.x_range) if rows else ():
             text, column = as_number(value), x + self.column(value)
             if (start := min(column - len(text) // 2, self._right - len(text))) >= free:

@@ -1,5 +1,6 @@
 """The home screen's keys."""
 
+import warnings
 from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
@@ -15,6 +16,7 @@ from niche_tui.engine.messages import Start, Warm
 from niche_tui.problems.problem import Problem
 from niche_tui.problems.settings import header_for, settle
 from niche_tui.sessions.paths import check_output, saved_sessions
+from niche_tui.treatments.treatment import suited
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.drawing.canvas import Ink, Span
@@ -31,6 +33,8 @@ class HomeScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Start the selected problem, or replay the selected session"),
         Binding("s", "set_up", "Start the selected problem with other settings"),
+        Binding("m", "compare", "Many runs: compare treatments on the selected problem"),
+        Binding("h", "theory", "Horn and Goldberg's theory of two niches"),
         Binding("space", "mark", "Mark a session, to open several side by side"),
     ]
 
@@ -55,6 +59,8 @@ class HomeScreen(BaseScreen):
             Hint("↑↓", "choose", "turn(1)"),
             Hint("enter", "replay" if self._sessions.has_focus else "start", "open"),
             Hint("s", "set up", "set_up"),
+            Hint("m", "compare", "compare"),
+            Hint("h", "theory", "theory"),
             Hint("space", "mark", "mark"),
             Hint("t", "theme", "app.swap_theme"),
             Hint("^p", "commands", "app.command_palette"),
@@ -62,7 +68,11 @@ class HomeScreen(BaseScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         on_sessions = self.focused is self._sessions
-        allowed = {"set_up": not on_sessions, "mark": on_sessions and bool(self._sessions.entries)}
+        allowed = {
+            "set_up": not on_sessions,
+            "compare": not on_sessions,
+            "mark": on_sessions and bool(self._sessions.entries),
+        }
         return allowed.get(action, super().check_action(action, parameters))
 
     def on_mount(self) -> None:
@@ -129,6 +139,40 @@ class HomeScreen(BaseScreen):
         self.app.push_screen(
             Form(f"Start {problem.name}", problem.description, problem.OFFERS, values, partial(self._start, problem))
         )
+
+    def action_compare(self) -> None:
+        from niche_tui.comparisons.plan import USUAL_RUNS
+        from niche_tui.tui.dialogs.form import Form
+
+        problem = self._problems.problems[self._problems.selected]
+        defaults = settle(problem)
+        values = {"treatments": ", ".join(problem.compared()), "population": defaults.population}
+        values |= {"generations": defaults.generations, "runs": USUAL_RUNS, "seed": None, "vary": None}
+        note = f"Treatments: {', '.join(suited(problem.offers()))}. Vary a setting like this: tournament_size=2,5,10"
+        self.app.push_screen(
+            Form(f"Compare on {problem.name}", note, problem.offers(), values, partial(self._compare, problem))
+        )
+
+    def _compare(self, problem: Problem, typed: Mapping[str, str]) -> None:
+        from niche_tui.comparisons.plan import USUAL_RUNS, Design, plan_runs, read_sweep
+        from niche_tui.tui.comparison import StartedScreen
+
+        chosen = {key: text for key, text in typed.items() if text}
+        treatments, runs, vary = (chosen.pop(key, "") for key in ("treatments", "runs", "vary"))
+        if runs and not runs.isdecimal():
+            raise InputError(f"The number of runs must be a whole number, not '{runs}'.")
+        names = treatments.replace(",", " ").split()
+        design = Design(names, (), int(runs or USUAL_RUNS), chosen, read_sweep([vary] if vary else []))
+        with warnings.catch_warnings(record=True, action="always") as idle:
+            planned = plan_runs(problem, design)
+        if idle:
+            raise InputError(str(idle[0].message))
+        self.app.call_later(self.app.push_screen, StartedScreen(planned))  # once the form has closed
+
+    def action_theory(self) -> None:
+        from niche_tui.tui.theory import TheoryScreen
+
+        self.app.push_screen(TheoryScreen())
 
     def _start(self, problem: Problem, chosen: Mapping[str, object]) -> None:
         check_output(None)

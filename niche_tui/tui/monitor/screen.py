@@ -52,6 +52,7 @@ class MonitorScreen(TimedScreen):
         Binding("s", "settings", "Change settings from the next generation on"),
         Binding("b", "branch", "Branch: continue from the cursor under another treatment", priority=True),
         Binding("v", "race", "Race every treatment from the cursor"),
+        Binding("m", "futures", "Many futures: how often each treatment succeeds from the cursor"),
         Binding("e", "extend", "Extend a run that has ended"),
         Binding("i", "inspect", "Inspect niches and cases at the cursor"),
         Binding("a", "ancestry", "Trace the ancestry of the best individual at the cursor"),
@@ -165,6 +166,7 @@ class MonitorScreen(TimedScreen):
             *playing,
             Hint("b", "branch", "branch"),
             Hint("v", "race", "race"),
+            Hint("m", "futures", "futures"),
             step,
             speed,
             Hint("i", "inspect", "inspect"),
@@ -188,6 +190,7 @@ class MonitorScreen(TimedScreen):
             "settings": self.feed.steerable and ours,
             "branch": ours,
             "race": ours,
+            "futures": ours,
             "restart": ours,
             "extend": ours and not self.feed.live,
             "inspect": len(timeline) > 0,
@@ -292,6 +295,19 @@ class MonitorScreen(TimedScreen):
         entrants = {name: key for name, key in self._keys.items() if key}
         feeds: list[Feed] = [engine.open(order_from_key(timeline, at, name), timeline) for name in entrants]
         self.app.push_screen(RaceScreen(feeds, self.playhead.speed, entrants))
+
+    def action_futures(self) -> None:
+        from niche_tui.comparisons.futures import plan_futures
+        from niche_tui.comparisons.plan import Design
+        from niche_tui.tui.comparison import StartedScreen
+
+        timeline, at = self.feed.timeline, self.playhead.cursor
+        design = Design(chosen={"generations": order_from_key(timeline, at, None).generations})
+        try:
+            planned = plan_futures(self.feed.problem, timeline, [at], design)
+            self.app.push_screen(StartedScreen(planned, self.niche_app.engine.code_file(timeline.header)))
+        except InputError as error:
+            self.niche_app.tell(str(error), bad=True)
 
     def action_inspect(self) -> None:
         from niche_tui.tui.inspector.screen import InspectorScreen

@@ -1,0 +1,32 @@
+"""What can be asked of Horn and Goldberg's model."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from niche_tui.common.errors import InputError
+from niche_tui.common.spelling import option
+from niche_tui.problems.files import load_problem
+from niche_tui.problems.settings import settle
+from niche_tui.problems.species.problem import SpeciesSettings
+
+MOST_GENERATIONS = 10**18
+
+
+class Question(NamedTuple):
+    fitness_ratio: float
+    overlap: float
+    population: int
+    generations: int  # for which both niches should last
+
+
+USUAL = Question(2, 1 / 3, 50, 1000)
+
+
+def checked_question(given: Mapping[str, object]) -> Question:
+    """Values may be text, as typed."""
+    settings = settle(load_problem("two-niche"), {key: value for key, value in given.items() if key != "generations"})
+    assert isinstance(settings, SpeciesSettings) and settings.fitness_ratio and settings.overlap is not None
+    typed = str(given["generations"])
+    if not (typed.isdecimal() and len(typed) < 20 and 1 <= int(typed) <= MOST_GENERATIONS):
+        raise InputError(f"{option('generations')} must be from 1 to {MOST_GENERATIONS:.0e}, not {typed}.")
+    return Question(settings.fitness_ratio, settings.overlap, settings.population, int(typed))
