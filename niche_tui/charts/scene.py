@@ -88,4 +88,5 @@ def describe(event: Event) -> str:
         for key, value in event.settings.items()
         if value is not None and key not in fixed
     ]
-    return ", ".join(filter(None, [event.treatment, *settings]))
+    stream = "" if event.stream is None else f"future {event.stream}"
+    return ", ".join(filter(None, [event.treatment, *settings, stream]))

@@ -48,7 +48,7 @@ class Plot:
         where there is no colour."""
         colour, named = self.theme.colour_of(hue), stroke == "solid" and not isinstance(hue, Role)
         if stroke == "points":
-            for across, up in zip(x, y, strict=True):
+            for across, up in zip(x[~np.isnan(y)], y[~np.isnan(y)], strict=True):
                 self.put(self.column(across), self.row(up), POINT, colour)
             return
         if stroke == "beaded":
