@@ -297,6 +297,9 @@ class MonitorScreen(TimedScreen):
         self.app.push_screen(RaceScreen(feeds, self.playhead.speed, entrants))
 
     def action_futures(self) -> None:
+        with_code(self.niche_app, self.feed.timeline.header, self._run_futures)
+
+    def _run_futures(self) -> None:
         from niche_tui.comparisons.futures import plan_futures
         from niche_tui.comparisons.plan import Design
         from niche_tui.tui.comparison import StartedScreen
