@@ -25,7 +25,7 @@ class Bare(App):
 Bare().run()
 """
 BARE_TYPER = "import typer\ntyper.run(lambda name='': None)"
-PAINTED, FIRST_FRAME = b"Niche proportions", b"cases lost"
+PAINTED, FIRST_FRAME = b"Niche proportions", b"not solved"
 
 
 def _wait(terminal: Terminal, keys: str, sign: bytes) -> float:
@@ -112,7 +112,7 @@ def _branch() -> None:
         _idle(terminal, 0.5)
         report("inspect there", f"{_wait(terminal, 'i', b'raw fitness'):.2f} s")
         _wait(terminal, "i", PAINTED)
-        report("race from there", f"{_wait(terminal, 'v', '5 ━ explicit'.encode()):.2f} s")
+        report("race from there", f"{_wait(terminal, 'v', '5 ▼ explicit'.encode()):.2f} s")
 
 
 def _long_session() -> None:

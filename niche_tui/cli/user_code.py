@@ -1,7 +1,9 @@
 """What a command needs around a user's own code: a guard against its crashes, and a place for what it prints."""
 
+import atexit
 import faulthandler
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -16,6 +18,7 @@ from niche_tui.cli.signals import heeded_endings
 from niche_tui.common.errors import Failure
 from niche_tui.common.processes import LOG_VARIABLE, WORKER_ENVIRONMENT, when_orphaned
 from niche_tui.common.text import plain
+from niche_tui.common.user_code import crash_message
 from niche_tui.sessions.paths import FOLDER, journal_path, saved_sessions
 
 GUARD_VARIABLE = "NICHE_TUI_GUARD"
@@ -37,13 +40,16 @@ def guard(name: object, output: Path | None = None) -> None:
     """
     if not str(name).lower().endswith(".py"):
         return
-    if parent := os.environ.pop(GUARD_VARIABLE, ""):
+    if guarded := os.environ.pop(GUARD_VARIABLE, ""):
+        parent, farewell = map(int, guarded.split())
+        atexit.register(_say_farewell, farewell)  # which tells an orderly end from a call of `os._exit`
         faulthandler.enable(sys.__stderr__ or 2, all_threads=False)
-        when_orphaned(int(parent), _end_orphan)
+        when_orphaned(parent, _end_orphan)
         return
     began, asked = time.time(), list[float]()
-    environment = os.environ | WORKER_ENVIRONMENT | {GUARD_VARIABLE: str(os.getpid())}
-    child = subprocess.Popen([sys.executable, "-m", "niche_tui", *sys.argv[1:]], env=environment)
+    heard, farewell = os.pipe()
+    environment = os.environ | WORKER_ENVIRONMENT | {GUARD_VARIABLE: f"{os.getpid()} {farewell}"}
+    child = subprocess.Popen([sys.executable, "-m", "niche_tui", *sys.argv[1:]], env=environment, pass_fds=[farewell])
 
     def pass_on(number: int, _: object) -> None:
         asked.append(time.monotonic())
@@ -56,7 +62,7 @@ def guard(name: object, output: Path | None = None) -> None:
             child.wait(0.1)
         if asked and time.monotonic() > asked[0] + GRACE_SECONDS:
             child.kill()
-    if child.returncode >= 0:
+    if select.select([heard], [], [], 0)[0]:
         sys.exit(child.returncode)
     candidates = [journal_path(output), output] if output else saved_sessions()[:1]
     saved = [path for path in candidates if path.exists() and path.stat().st_mtime >= began - 1]
@@ -64,7 +70,12 @@ def guard(name: object, output: Path | None = None) -> None:
     if asked:
         print(plain(f"niche-tui: Stopped.{kept}"), file=sys.stderr)
         sys.exit(0)
-    raise Failure(f"Python crashed while running your code: {signal.strsignal(-child.returncode)}.{kept}")
+    raise Failure(crash_message(child.returncode) + kept)
+
+
+def _say_farewell(pipe: int) -> None:
+    with suppress(BrokenPipeError):
+        os.write(pipe, b".")
 
 
 def _end_orphan() -> None:

@@ -1,5 +1,6 @@
 """Running a user's own code, which may fail, exit, be slow or never return."""
 
+import signal
 import sys
 import threading
 import traceback
@@ -66,6 +67,11 @@ def pulse(done: int, total: int) -> None:
             _state.pulse(done, total)
         finally:
             _state.depth = depth
+
+
+def crash_message(status: int) -> str:
+    cause = signal.strsignal(-status) if status < 0 else f"it ended abruptly, with status {status}"
+    return f"Python crashed while running your code: {cause}."
 
 
 def code_wanted(name: str) -> InputError:

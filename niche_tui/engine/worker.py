@@ -51,7 +51,8 @@ from niche_tui.sessions.reading import read_session
 from niche_tui.sessions.timeline import Timeline
 
 BATCH_SECONDS = 0.02
-PROGRESS_SECONDS = 0.15
+PROGRESS_SECONDS = 0.1
+SLOW_SECONDS = 0.4  # a generation that takes longer reports its progress
 TRACED_SECONDS = 0.1  # between reports of how far an ancestry has been traced
 MOST_SESSIONS = 12  # whose checkpoints are kept
 Task = Generator[object, None, None]
@@ -71,6 +72,7 @@ class Worker:
         self._stepped = self._sent = time.monotonic()
         self._recording = False
         self._busy: int | None = None  # the ticket of the run or task that is at work
+        self._busy_since = 0.0
         self._put_off: list[Command] = []  # what came in the middle of a generation, and must wait for its end
         self._ending = False
         # A user's code must neither read the commands nor print among the reports.
@@ -119,7 +121,8 @@ class Worker:
         assert ticket is not None
         if time.monotonic() > self._sent + PROGRESS_SECONDS:
             self._flush()
-            self._send(Report(ticket, progress=(done, total)))
+            if time.monotonic() > self._busy_since + SLOW_SECONDS:
+                self._send(Report(ticket, progress=(done, total)))
         while not self._inbox.empty():
             command = self._inbox.get()
             if command is None or (isinstance(command, Stop) and command.ticket == ticket):
@@ -129,7 +132,7 @@ class Worker:
             else:
                 self._obey(command)
         until = time.monotonic() + BATCH_SECONDS
-        while self._tasks and ticket not in self._tasks and time.monotonic() < until:
+        while self._tasks and ticket in self._runs and ticket not in self._tasks and time.monotonic() < until:
             self._do_some_task()
 
     def _until_next_step(self) -> float | None:
@@ -274,7 +277,8 @@ class Worker:
 
     @contextmanager
     def _reporting_failure(self, ticket: int) -> Iterator[None]:
-        before, self._busy = self._busy, ticket
+        before = self._busy, self._busy_since
+        self._busy, self._busy_since = ticket, time.monotonic()
         try:
             with pulsing(self._pulse):
                 yield
@@ -284,11 +288,11 @@ class Worker:
             failure = error if isinstance(error, Failure) else Failure(f"The engine failed: {error!r}")
             self._tasks.pop(ticket, None)
             path = str(run.fail()) if (run := self._runs.pop(ticket, None)) else None
-            self._flush()
-            details = list(failure.details)
-            self._send(Report(ticket, path, error=str(failure), details=details, status=failure.status))
+            report = Report(ticket, path, self._unsent.pop(ticket, []), error=str(failure), status=failure.status)
+            report.details = list(failure.details)
+            self._send(report)
         finally:
-            self._busy = before
+            self._busy, self._busy_since = before
 
     def _flush(self) -> None:
         for ticket in list(self._unsent):

@@ -21,6 +21,7 @@ from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.processes import WORKER_ENVIRONMENT
 from niche_tui.common.records import Header, Parent, Values
 from niche_tui.common.registry import additions
+from niche_tui.common.user_code import crash_message
 from niche_tui.engine.messages import Command, Load, Order, Pace, Report, Start, Steer, Stop
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.tui.feeds import Feed
@@ -158,13 +159,10 @@ class EngineLink:
             log.seek(0)
             last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
         cause = f"it was killed by signal {-status}" if status < 0 else last_words if status else "it was told to end"
-        if self._loaded and status == -signal.SIGKILL and self._closing:
-            return
-        if self._loaded and status:
-            cause = str(signal.strsignal(-status)) if status < 0 else f"it exited with status {status}"
-            self._reports.put(Failure(f"Python crashed while running your code: {cause}."))
-        else:
+        if not self._loaded:
             self._reports.put(Failure(f"The engine stopped: {cause}."))
+        elif not self._closing:
+            self._reports.put(Failure(crash_message(status)))
 
 
 class LiveFeed(Feed):
@@ -218,7 +216,7 @@ def failure_of(report: Report) -> Failure:
 
 
 def _code_key(header: Header) -> str:
-    return str(header.problem.get("sha256"))
+    return f"{header.problem.get('sha256')} {header.problem.get('instance')}"
 
 
 def _provisional_header(order: Order, parent: Timeline | None) -> Header:

@@ -67,10 +67,13 @@ class TimedScreen(BaseScreen):
     def _state(self) -> object:
         playhead = self.playhead
         feeds = [(len(feed.timeline), feed.timeline.status) for feed in (*playhead.feeds, *playhead.companions)]
-        return playhead.cursor, playhead.playing, feeds, self._age()
+        return playhead.cursor, playhead.playing, feeds, self._sign_of_life()
 
-    def _age(self) -> str:
-        """Of the latest record, where that is all that tells whether another program is still running."""
+    def _sign_of_life(self) -> str:
+        """Of the latest record, or the progress within a generation, where nothing else shows that work goes on."""
+        for feed in self.playhead.feeds:
+            if feed.live and feed.progress:
+                return f"evaluated {feed.progress[0]:,} of {feed.progress[1]:,}"
         ages = [age for feed in self.playhead.feeds if (age := feed.quiet_seconds()) is not None]
         return f"last record {duration(min(ages))} ago" if ages else ""
 
@@ -100,7 +103,7 @@ class TimedScreen(BaseScreen):
         generation = f"{playhead.cursor:,}", Ink(palette.text, bold=True)
         total = f"/{playhead.limit:,}" if known else ""
         facts = [Fact([("gen ", palette.muted), generation, (total, palette.muted)]), Fact([state], 2)]
-        return [*facts, Fact([(self._age(), palette.muted)])] if self._age() else facts
+        return [*facts, Fact([(self._sign_of_life(), palette.muted)])] if self._sign_of_life() else facts
 
     def hints(self) -> list[Hint]:
         playhead = self.playhead

@@ -137,7 +137,7 @@ class HomeScreen(BaseScreen):
         defaults = settle(problem)
         values = {key: getattr(defaults, key) for key in ("treatment", "population", "generations")} | {"seed": None}
         self.app.push_screen(
-            Form(f"Start {problem.name}", problem.description, problem.OFFERS, values, partial(self._start, problem))
+            Form(f"Start {problem.name}", problem.description, problem.offers(), values, partial(self._start, problem))
         )
 
     def action_compare(self) -> None:
