@@ -1,5 +1,6 @@
 """A glance at each saved session or comparison, for lists."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def glance(path: Path) -> Entry:
         header.outline.name,
         " → ".join(treatments if len(treatments) < 4 else [treatments[0], "…", treatments[-1]]),
         summary.seed,
-        [frame.best_error for frame in frames],
+        [frame.best_error for frame in frames if not math.isnan(frame.best_error)],
     )
 
 

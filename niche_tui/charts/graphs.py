@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from niche_tui.charts.landscape import LandscapeView
 from niche_tui.common.arrays import Floats
-from niche_tui.common.text import figure, percent
+from niche_tui.common.text import figure, fitness_text, percent
 
 
 class Role(Enum):
@@ -49,7 +50,7 @@ class Graph(NamedTuple):
     x_label: str
     y_label: str
     series: Sequence[Series]
-    scale: Literal["number", "percent", "log10"] = "number"  # for the last, the values are already logarithms
+    scale: Literal["number", "count", "percent", "log10"] = "number"  # for the last, the values are logarithms
     top: float | None = None  # of the y axis; fitted to the values by default
     marks: Sequence[tuple[int, str]] = ()  # (x, the change made there)
     # A stream stacks its series to 100%, the first at the bottom. Lanes give each series a strip, the first on top.
@@ -59,6 +60,8 @@ class Graph(NamedTuple):
     ribbon: Series | None = None  # a thin lane that runs along a stream, from 0 to 1
     smooth: bool = False  # whether a stream may be averaged over neighbouring columns, against flicker
     captions: Sequence[tuple[int, str]] = ()  # (x, what is happening from there on), for an animation
+    of_fitness: bool = False  # whether its values need more figures than most
+    landscape: LandscapeView | None = None  # drawn in place of any series
     path: Series | None = None  # a line through a stream
     stretches: Sequence[tuple[int, int, str]] = ()  # (first x, last x, what sets them apart), tinted in a figure
     height: float | None = None  # in inches; figures whose panels have one set them above one another
@@ -75,6 +78,10 @@ class Graph(NamedTuple):
             return percent(value)
         if self.scale == "log10":
             return figure(10**value)
+        if self.scale == "count":
+            return figure(value)
+        if self.of_fitness:
+            return fitness_text(value)
         return f"{value:.4f}" if value == 0 or 5e-5 <= abs(value) < 1 else figure(value)
 
 

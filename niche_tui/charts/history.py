@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 from niche_tui.charts.graphs import Hue, Role
 from niche_tui.charts.theme import DARK
 from niche_tui.common.arrays import Floats
-from niche_tui.common.records import FIGURES, MAX_GROUPS, MAX_NICHES, NO_MASTERY, SOLUTION, Frame, Outline
+from niche_tui.common.records import (
+    FIGURES,
+    MAX_GROUPS,
+    MAX_METRICS,
+    MAX_NICHES,
+    NO_MASTERY,
+    SOLUTION,
+    Frame,
+    Niche,
+    Outline,
+    peak_id,
+)
 from niche_tui.sessions.timeline import Timeline
 
 MOST_SAMPLES = 1024
@@ -20,8 +31,8 @@ IDLE = "earns nothing"  # the label, in frames, of the rules that get no case ri
 RANKS = ["largest niche", "2nd largest", "3rd largest", *(f"{rank}th largest" for rank in range(4, 9))]
 Samples = NDArray[Any]
 """A record a sampled generation, with each of FIGURES and `sd`; `cover` and `equilibrium_cover` by group; `niche`,
-`share`, `equilibrium` and `expected` by listed niche; and `band` and `band_share` by band. NaN stands for whatever a
-frame does not say."""
+`share`, `equilibrium` and `expected` by listed niche; `band` and `band_share` by band; and `metrics` in the order of
+`History.metrics`. NaN stands for whatever a frame does not say."""
 
 
 class Band(NamedTuple):
@@ -44,9 +55,16 @@ def bands_of(frame: Frame, outline: Outline) -> list[Band]:
             for g in frame.guilds
         ]
     if outline.offers.lasting_niches:
-        return [Band(n.id, n.label or n.id, n.share, n.equilibrium, -1 if n.label == IDLE else 0) for n in frame.niches]
+        return [
+            Band(n.id, n.label or n.id, n.share, n.equilibrium if outline.has_equilibrium else 0, _level(n))
+            for n in frame.niches
+        ]
     largest = sorted(frame.niches, key=lambda niche: -niche.share)
     return [Band(name, name, niche.share, niche.equilibrium) for name, niche in zip(RANKS, largest, strict=False)]
+
+
+def _level(niche: Niche) -> int:
+    return -1 if niche.label == IDLE else 0
 
 
 class History:
@@ -65,12 +83,16 @@ class History:
         fields: list[Any] = [(name, float) for name in (*FIGURES, "sd")]
         fields += [(name, float, (len(outline.groups),)) for name in ("cover", "equilibrium_cover")]
         fields += [(name, float, (MAX_NICHES,)) for name in by_rank]
+        fields.append(("metrics", float, (MAX_METRICS,)))
+        self.metrics: list[str] = []  # the names, as they were met
         self._outline = outline
         self._rows = np.empty(MOST_KEPT, fields)
         self._slots: dict[int, int] = {}
         self._numbers: dict[str, int] = {}  # of niches and bands, in the order that they were met
         self._bands: dict[int, Band] = {}
         self.hues: dict[str, Hue] = {name: number for number, name in enumerate(outline.species)}
+        for peak in range(len(outline.landscape.peaks) if outline.landscape else 0):
+            self.hues[peak_id(peak)] = peak
         if not outline.offers.lasting_niches:
             self.hues[SOLUTION] = Role.SOLUTION
 
@@ -114,6 +136,8 @@ class History:
 
     def place(self, band: Band) -> tuple[int, str | int]:
         """Sorts bands from the top down."""
+        if self._outline.landscape and isinstance(peak := self.hues.get(band.id), int):
+            return 0, peak
         return -band.level, band.name if self._outline.species else self._numbers.get(band.id, 0)
 
     def _give_hues(self, bands: list[Band], shares: Floats) -> None:
@@ -143,10 +167,12 @@ class History:
             [self._number(band.id) for band in bands],
             [band.share for band in bands],
         ]
+        self.metrics += [name for name in frame.metrics if name not in self.metrics][: MAX_METRICS - len(self.metrics)]
         return (
             *(getattr(frame, name) for name in FIGURES),
             frame.two_niches.sd if frame.two_niches else None,
             frame.cover,
             frame.equilibrium_cover,
             *(values + [None] * (MAX_NICHES - len(values)) for values in by_rank),
+            [*map(frame.metrics.get, self.metrics), *[None] * (MAX_METRICS - len(self.metrics))],
         )

@@ -4,12 +4,14 @@ from functools import cached_property
 
 from niche_tui.charts.graphs import Hue, Role
 from niche_tui.charts.history import Band, History, Samples, bands_of
+from niche_tui.charts.landscape import LandscapeView
 from niche_tui.common.arrays import Floats
 from niche_tui.common.records import Event, Frame
 from niche_tui.common.text import error_text
 from niche_tui.sessions.narrator import Note
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.treatment import WithinRadius
 
 
 class Scene:
@@ -48,6 +50,17 @@ class Scene:
         """A share of the cases, or a graded error in its own units."""
         return error_text(error, self.frame.graded)
 
+    @cached_property
+    def radius(self) -> float | None:
+        """At the cursor, if the treatment there has one."""
+        treatment, radius = TREATMENTS.get(self.frame.treatment), self.timeline.settings_at(self.cursor).get("radius")
+        return float(radius) if radius and treatment and issubclass(treatment, WithinRadius) else None
+
+    @cached_property
+    def landscape(self) -> LandscapeView:
+        assert self.outline.landscape
+        return LandscapeView(self.outline.landscape, self.frame, self.radius)
+
     def follow(self, niche: str, figure: str = "share") -> Floats:
         return self.history.follow(self.samples, niche, figure)
 
@@ -62,7 +75,7 @@ class Scene:
 
     def hue(self, band: str) -> Hue:
         """The colour that a band has in the stream."""
-        if any(shown.id == band for shown, _ in self.stream):
+        if (self.outline.landscape and band in self.history.hues) or any(shown.id == band for shown, _ in self.stream):
             return self.history.hues[band]
         return Role.OTHERS
 

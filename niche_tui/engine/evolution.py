@@ -12,6 +12,7 @@ from niche_tui.common.arrays import Ints
 from niche_tui.common.compiled import seeded
 from niche_tui.common.errors import InputError
 from niche_tui.common.records import Event, Settings, Values
+from niche_tui.measures.hits import Hits
 from niche_tui.measures.results import Results
 from niche_tui.problems.population import Brood, parent_pairs
 from niche_tui.problems.problem import Problem
@@ -98,8 +99,8 @@ class Evolution:
         return results.checksum(zlib.crc32(self._rng.data))
 
     def _with_radius(self, settings: Settings) -> Settings:
-        """A radius that was left open is taken from the population's distances, once."""
-        if structs.asdict(settings)["radius"] is not None:
+        """A radius that was left open is taken from the population's distances, once. Hits need none."""
+        if structs.asdict(settings)["radius"] is not None or isinstance(self.population.seen, Hits):
             return settings
         return structs.replace(settings, radius=self.population.seen.distances.natural_radius())
 

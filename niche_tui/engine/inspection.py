@@ -10,7 +10,9 @@ from niche_tui.engine.evolution import Evolution
 from niche_tui.engine.messages import Inspection, NicheDetails
 from niche_tui.engine.rebuilding import rebuild
 from niche_tui.engine.run import changes_by_generation
+from niche_tui.measures.fitness import Fitness
 from niche_tui.measures.graded import GradedErrors
+from niche_tui.problems.population import Population
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.treatments.raw import Raw
 from niche_tui.treatments.shared import Shared
@@ -44,8 +46,28 @@ def _listed_shares(frame: Frame, ids: list[str]) -> list[float]:
     return [listed.get(name, 0.0) for name in ids]
 
 
+def _regions(population: Population[Fitness], ids: list[str], history: list[list[float]]) -> list[NicheDetails]:
+    fitness, regions = population.hits, population.regions()
+    members = {name: regions.members(regions.ids.index(name)) for name in ids}
+    best = {name: int(own[fitness.errors[own].argmin()]) for name, own in members.items() if len(own)}
+    found = []
+    for place, name in enumerate(ids):
+        found.append(details := NicheDetails(name, [shares[place] for shares in history], b"", 0, None, None, None))
+        if name in best:
+            own, others = fitness.of_individuals(members[name]), [other for other in best if other != name]
+            apart = fitness.distances.from_one(best[name], np.array([best[other] for other in others], np.int64))
+            details.member, details.distances = (
+                population.describe(best[name]),
+                dict(zip(others, apart.tolist(), strict=True)),
+            )
+            details.median_fitness, details.spread = own.median_value, own.mean_distance
+    return found
+
+
 def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]) -> Inspection:
     population = evolution.population
+    if not evolution.problem.offers().cases:
+        return Inspection(evolution.generation, _regions(population, ids, history), 0, 0, [], [])
     hits, niches, sizes = population.hits, population.niches(), population.sizes()
     contest = Contest(hits, evolution.settings, evolution.generation)
     raw_scores, shared_scores = Raw().score(contest), Shared().score(contest)

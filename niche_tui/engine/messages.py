@@ -90,6 +90,10 @@ class NicheDetails(Struct):
     error: float | None = None
     errors: list[float | None] = []  # on each case
     predicted: list[float | None] = []  # if it predicts a number
+    # Where there are no cases, `member` is its best and there are these.
+    median_fitness: float | None = None
+    spread: float = 0.0  # the mean distance between its members
+    distances: dict[str, float] = {}  # from its best member to each other niche's
 
 
 class Inspection(Struct):

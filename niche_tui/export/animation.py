@@ -23,6 +23,7 @@ CAPTION_SIZE, CAPTION_HEIGHT = 15, 56
 
 def write_animation(file: BinaryIO, title: str, graphs: Sequence[Graph]) -> None:
     """The figure is drawn just twice, with its data and without, and each step joins the two."""
+    graphs = [graph for graph in graphs if not graph.landscape]  # which shows only the last generation
     figure = figure_of(title, graphs)
     figure.set_dpi(DPI)
     full = _picture(figure)

@@ -22,6 +22,7 @@ from niche_tui.charts.graphs import Graph, Series
 from niche_tui.charts.theme import LIGHT, Theme, readable_on
 from niche_tui.common.arrays import Floats
 from niche_tui.common.text import plain
+from niche_tui.export.landscapes import draw_landscape
 
 STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -107,6 +108,9 @@ def _draw(axes: Axes, graph: Graph) -> None:
     low, high = graph.x_range
     axes.set_title(graph.title, pad=15 if graph.marks else None)
     axes.set(xlabel=graph.x_label, ylabel=graph.y_label)
+    if graph.landscape:
+        draw_landscape(axes, graph.landscape)
+        return
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=high - low > 1))
     {"lines": _draw_lines, "stream": _draw_stream, "lanes": _draw_lanes}[graph.form](axes, graph)
     for (x, change), (following, _) in pairwise([*graph.marks[:MOST_MARKS], (math.inf, "")]):
@@ -222,7 +226,7 @@ def _draw_lines(axes: Axes, graph: Graph) -> None:
     (low, high), top = graph.x_range, axes.get_ylim()[1] if graph.top is None else graph.top
     margin = 0.02 * (top - graph.bottom)
     axes.set(xlim=(low, high + 0.02 * (high - low)), ylim=(graph.bottom - margin, top + margin))
-    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=graph.scale == "log10"))
+    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=graph.scale in ("count", "log10")))
     if graph.scale == "percent":
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top >= 0.07 else None))
     elif graph.scale == "log10":

@@ -48,6 +48,8 @@ def write_typed_rows(file: BinaryIO, names: list[str], rows: Iterable[list[str]]
 
 def _harmless(value: object) -> object:
     """An apostrophe makes a spreadsheet take what follows as text."""
+    if isinstance(value, float) and math.isnan(value):  # not measured
+        return None
     if not isinstance(value, str):
         return value
     text = plain(value)

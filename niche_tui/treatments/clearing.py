@@ -13,6 +13,7 @@ class Clearing(WithinRadius, frozen=True, kw_only=True):
     SUMMARY = "Only the best within each radius breeds, and it survives."
     KEEPS_NICHES = True
     KEEPS_PARENTS = True
+    RADIUS_ON_HITS = 0.05  # a wider one leaves too few winners to breed from
 
     def score(self, contest: Contest) -> Floats:
         scores, winners = np.zeros(len(contest.results)), self._winners(contest.results)

@@ -19,6 +19,7 @@ class Explicit(WithinRadius, frozen=True, kw_only=True):
     SUMMARY = "Raw fitness, divided among the neighbours within a radius."
     KEEPS_NICHES = True
     SHARES = True
+    RADIUS_ON_HITS = 0.25
 
     scaling: Annotated[float, Meta(gt=0, le=1000)] = 1.0  # the power that fitness is raised to before it is shared
 
@@ -29,7 +30,7 @@ class Explicit(WithinRadius, frozen=True, kw_only=True):
             return {}
         if offers.cases and not offers.graded:
             return {"scaling": 12.0}
-        return {"scaling": 4.0, "radius": None}
+        return {"scaling": 4.0}
 
     def score(self, contest: Contest) -> Floats:
         results = contest.results

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, defstruct, structs
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import Rng
 from niche_tui.common.records import Offers, Settings, Values
+from niche_tui.measures.hits import Hits
 from niche_tui.measures.results import Results
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.selection import draw_parents
@@ -103,10 +104,15 @@ class Treatment(Struct, frozen=True, kw_only=True):
 class WithinRadius(Treatment, frozen=True, kw_only=True):
     """One in which individuals affect each other up to some distance."""
 
-    radius: Annotated[float, Meta(gt=0, le=1)] | None = 0.25  # if left open, the distances decide
+    RADIUS_ON_HITS: ClassVar[float]
+
+    radius: Annotated[float, Meta(gt=0, le=1)] | None = None
 
     def reach(self, results: Results) -> float:
-        return self.radius or results.distances.natural_radius()
+        """If the radius was left open, each treatment has its own for hits. Other distances have a natural one."""
+        if self.radius is not None:
+            return self.radius
+        return self.RADIUS_ON_HITS if isinstance(results, Hits) else results.distances.natural_radius()
 
 
 def treatment_of(settings: Settings, name: str | None = None) -> Treatment:

@@ -17,7 +17,7 @@ class BaseScreen(Screen[None]):
     """A subclass gives `panels`, `facts` and `hints`, and calls `redraw` when its data changes. A binding with a
     description appears in the help and in the command palette."""
 
-    GUIDE: ClassVar[str] = ""
+    GUIDE = ""
     AUTO_FOCUS: ClassVar[str | None] = ""
     ALLOW_IN_MAXIMIZED_VIEW = "HeadLine, #foot, .-textual-system"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -71,8 +71,8 @@ class LandscapeProblem(Problem, kw_only=True):
         self.terrain.check()
 
     def defaults(self) -> Values:
-        """The radius is left open, since a list of problems need not wait for the peaks to be found."""
-        return {"radius": None, "scaling": 1.0}
+        """More scaling would starve the low peaks."""
+        return {"scaling": 1.0}
 
     def tunable(self) -> list[str]:
         return [*super().tunable(), "crossover", "mutation", "step"]

@@ -25,6 +25,10 @@ def as_number(value: float) -> str:
     return f"{value:,.10g}"
 
 
+def as_count(value: float) -> str:
+    return as_number(value) if value == round(value) else ""
+
+
 class Chart(Plot):
     """Fills `area`, the whole canvas by default, leaving `margin` columns on the right for `label_edge`.
 

@@ -5,7 +5,7 @@ from rich.cells import cell_len
 from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import Palette
 from niche_tui.common.records import Champion, Rule
-from niche_tui.common.text import percent, recall_text
+from niche_tui.common.text import fitness_text, percent, recall_text
 from niche_tui.tables.rule_lists import condition_text
 from niche_tui.tui.drawing.canvas import Ink, Span, span_width, wrapped
 from niche_tui.tui.program_layout import highlighted, is_program, laid_out
@@ -33,6 +33,8 @@ def answer_lines(scene: Scene, palette: Palette, width: int, room: int) -> list[
 
 def _scores(scene: Scene, champion: Champion, generation: int, width: int) -> list[str]:
     facts, recall = [f"best so far: {scene.error_text(champion.error)} error"], []
+    if champion.fitness is not None:
+        facts = [f"best so far: {fitness_text(champion.fitness)}"]
     if accuracy := champion.accuracy:
         rows, share = ("training", accuracy.training) if accuracy.test is None else ("held-out", accuracy.test)
         facts = [f"{rows} accuracy {percent(share)}", f"baseline {percent(accuracy.baseline)}"]

@@ -81,7 +81,7 @@ class NowPanel(TimePanel):
             width = name - 1 if band.id else name + strip - 1
             canvas.write(2, y, self._caption(band), canvas.palette.text if band.id else canvas.palette.muted, width)
             _draw_skills(canvas, 2 + name, y, band.skills, pitch, colour)
-            _draw_bar(canvas, 2 + name + strip, y, room - name - strip, band, scale, colour)
+            draw_bar(canvas, 2 + name + strip, y, room - name - strip, band, scale, colour)
             self._draw_figures(canvas, y, band, figures)
         for y, note in enumerate(notes, canvas.height - len(notes)):
             canvas.write(0, y, note, canvas.palette.muted)
@@ -173,7 +173,7 @@ def _draw_skills(canvas: Canvas, left: int, y: int, skills: str, pitch: int, col
         canvas.write(left + place * pitch, y, SKILL_GLYPHS[level], shade)
 
 
-def _draw_bar(canvas: Canvas, left: int, y: int, width: int, band: Band, scale: float, colour: str) -> None:
+def draw_bar(canvas: Canvas, left: int, y: int, width: int, band: Band, scale: float, colour: str) -> None:
     if width < 3:
         return
     halves = min(round(band.share / scale * width * 2), 2 * width)
