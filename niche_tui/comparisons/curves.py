@@ -110,7 +110,7 @@ def group_graphs(comparison: Comparison, shown: Sequence[int], colours: Sequence
     found = []
     if measure.timed:
         series = [
-            Series(name, x, drawn.outcome, hue, spread=None if comparison.recorded else _band(drawn.outcome, group))
+            Series(name, x, drawn.outcome, hue, spread=None if comparison.recorded else _band(x, drawn.outcome, group))
             for name, hue, group, drawn in lines
         ]
         y_label = "share of runs" if comparison.recorded else "share, 95% interval"
@@ -126,11 +126,12 @@ def group_graphs(comparison: Comparison, shown: Sequence[int], colours: Sequence
     return found
 
 
-def _band(shares: Floats, group: Group) -> tuple[Floats, Floats]:
-    """The 95% interval of each share of the group's runs."""
+def _band(generations: Floats, shares: Floats, group: Group) -> tuple[Floats, Floats]:
+    """The 95% interval of each share of the group's runs. The past that futures have in common is certain."""
     runs, (distinct, places) = len(group.trials), np.unique(shares, return_inverse=True)
     ends = np.array([(share, share) if np.isnan(share) else wilson(round(share * runs), runs) for share in distinct])
-    return ends[places, 0], ends[places, 1]
+    past = generations <= (-1 if group.at is None else group.at)
+    return np.where(past, shares, ends[places, 0]), np.where(past, shares, ends[places, 1])
 
 
 def scaled(comparison: Comparison, trace: Trace, graph: Graph) -> Graph:
@@ -220,10 +221,11 @@ def sweep_graph(comparison: Comparison, on_top: int = -1) -> Graph | None:
             Series("", across, y, colours[name], "points"),
             Series(name, across, y, colours[name], spread=spread),
         ]
-    graph = Graph("", sweep.title, "", series, span=(min(sweep.values), max(sweep.values)))
+    what = _success(comparison) if measure.timed else measure.heading[0].upper() + measure.heading[1:]
+    title = f"{what}, by {'start' if sweep.key == 'at' else sweep.key}"
+    graph = Graph(title, sweep.title, "median, 95% interval", series, span=(min(sweep.values), max(sweep.values)))
     if measure.timed:
-        return graph._replace(title=_success(comparison), y_label="share, 95% interval", scale="percent", top=1)
-    graph = graph._replace(title=measure.heading[0].upper() + measure.heading[1:], y_label="median, 95% interval")
+        return graph._replace(y_label="share, 95% interval", scale="percent", top=1)
     return _around_values(graph._replace(scale="percent" if measure.is_share else "number"))
 
 

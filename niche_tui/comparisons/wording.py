@@ -190,7 +190,8 @@ def reminders(comparison: Comparison) -> list[str]:
     """The gist of the notes."""
     tests = dict.fromkeys(result.test for result in results(comparison) if result.test)
     against = label(comparison.groups[0].levels(), [comparison.tested_level()])
-    return ["(95% interval)", *(f"p: {test} against {against}, Holm-corrected" for test in tests)]
+    held = [] if comparison.full else ["in the curves, a run that stopped early holds its last values"]
+    return ["(95% interval)", *(f"p: {test} against {against}, Holm-corrected" for test in tests), *held]
 
 
 def premise(comparison: Comparison) -> str:
@@ -236,7 +237,8 @@ def _last_chances(comparison: Comparison, named: list[tuple[str, Result]]) -> st
         if 2 * _successes(result) > result.runs:
             latest[name] = result.at
     success = "lost no species" if comparison.of_species else "were solved"
-    parts = [f"{'none' if at is None else f'{at:,}'} under {name}" for name, at in latest.items()]
+    ranked = sorted(latest.items(), key=lambda pair: -1 if pair[1] is None else pair[1], reverse=True)
+    parts = [f"{'none' if at is None else f'{at:,}'} under {name}" for name, at in ranked]
     sentence = f"The latest start from which most futures {success}: {_listed(parts)}."
     if comparison.past and comparison.past.solved_at is not None:
         sentence += f" The run itself was solved at {comparison.past.solved_at:,}."

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from niche_tui.common.errors import InputError
-from niche_tui.common.spelling import option
 from niche_tui.problems.files import load_problem
 from niche_tui.problems.settings import settle
 from niche_tui.problems.species.problem import SpeciesSettings
@@ -28,5 +27,5 @@ def checked_question(given: Mapping[str, object]) -> Question:
     assert isinstance(settings, SpeciesSettings) and settings.fitness_ratio and settings.overlap is not None
     typed = str(given["generations"])
     if not (typed.isdecimal() and len(typed) < 20 and 1 <= int(typed) <= MOST_GENERATIONS):
-        raise InputError(f"{option('generations')} must be from 1 to {MOST_GENERATIONS:.0e}, not {typed}.")
+        raise InputError(f"The generations must be from 1 to {MOST_GENERATIONS:.0e}, not {typed}.")
     return Question(settings.fitness_ratio, settings.overlap, settings.population, int(typed))

@@ -8,10 +8,14 @@ from pathlib import Path
 import msgspec
 import pytest
 
+import niche_tui
+
 LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
-def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(spawn, until, saved_runs, compared, tmp_path):
+def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(
+    spawn, until, saved_runs, compared, tmp_path, request
+):
     from distributed import Client
 
     bare = "--preload", "import sys; sys.modules['niche_tui'] = None"  # a scheduler needs no niche-tui
@@ -36,6 +40,12 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(spawn, unt
         workers[0].kill()
         _, err = process.communicate(timeout=120)
     assert (process.returncode, err) == (0, "")
+    futures = {"at": [3, 8], "runs": 4, "seed": 1, "switches": {12: "lexicase"}}
+    session = niche_tui.run("mux6", population=60, generations=20, seed=1)
+    niche_tui.compare(session, scheduler=address, output="there.json", **futures)
+    request.getfixturevalue("in_process")
+    niche_tui.compare(session, output="here.json", **futures)
+    assert saved_runs("there.json") == saved_runs("here.json") != []
     local = compared("mux6", ["raw", "shared"], 60, 60)
     Path("local.json").write_bytes(msgspec.json.encode(local))
     assert saved_runs("c.json") == saved_runs("local.json")

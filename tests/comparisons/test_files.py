@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from niche_tui.comparisons.files import ComparisonFile, follow, read_comparison
+from niche_tui.comparisons.significance import completed
 
 
 def test_format_1_still_opens(command, stored):
@@ -70,7 +71,7 @@ def test_a_default_name_that_is_taken_gets_a_suffix(stored):
 
 
 def test_one_that_is_still_running_is_followed(stored):
-    finished = read_comparison(stored)
+    finished = completed(read_comparison(stored))
     begun = replace(finished, status="running", groups=[replace(group, trials=[]) for group in finished.groups])
     file = ComparisonFile(Path("c.json"), begun, exact_name=True)
     latest = follow(file.path, begun)

@@ -164,3 +164,33 @@ def test_futures_that_cannot_be_run_are_refused(command, arguments, cause):
         recorder.log([[0, 1]])
     status, out, err = command("compare", *arguments)
     assert (status, out, cause in err, Path("sessions").exists()) == (2, "", True, False), err
+
+
+OWN = """
+class Bits(list):
+    pass
+
+def create(rng):
+    return Bits(rng.integers(2, size=40).tolist())
+
+def mutate(bits, rng):
+    bits[rng.integers(40)] ^= 1
+    return bits
+
+def fitness(bits):
+    return -sum(bits)
+"""
+
+
+def test_futures_of_a_problem_in_python_need_its_file_and_never_store_it(spawn):
+    Path("mine.py").write_text(OWN)
+    niche_tui.run("mine.py", population=10, generations=6, seed=1, output="run.json")
+    arguments = "niche_tui", "compare", "run.json", "--at", 3, "--runs", 2, "--jobs", 1, "-o", "futures.json"
+    assert "--problem" in spawn(*arguments).communicate(timeout=60)[1]
+    assert not Path("futures.json").exists()
+    comparison = niche_tui.compare(
+        "run.json", at=3, runs=2, jobs=1, problem="mine.py", output="futures.json"
+    ).comparison
+    assert "Bits" not in Path("futures.json").read_text()
+    for group in comparison.groups:
+        assert_ends_as_its_row_says(comparison, group, group.trials[1])

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
-from piloting import driving, piloted, text_of, until
+from piloting import driving, piloted, replay_app, text_of, until
 
+import niche_tui
 from niche_tui.comparisons.files import read_comparison
 from niche_tui.problems.files import bundled
 from niche_tui.tui.app import NicheApp
@@ -71,3 +72,78 @@ async def test_keys_clicks_and_tiny_windows_never_crash_it(stored):
             await pilot.press(*rng.choices(["up", "end", "enter", "escape", "tab", "f", "c"], k=7))
             await pilot.click(offset=(rng.randrange(size[0]), rng.randrange(size[1] - 2)))
         await until(pilot, "[/x]\ufffd[31m")
+
+
+@piloted
+async def test_a_key_runs_futures_from_the_cursor_and_one_opens_without_the_session():
+    niche_tui.run("mux6", treatment="raw", population=40, generations=12, seed=1, speed=1000, output="run.json")
+
+    async with driving(replay_app("run.json"), (80, 24)) as pilot:
+        await pilot.press("space", "home", "right", "right", "m")
+        await until(pilot, "From generation 2, ")
+        comparison = pilot.app.screen.comparison
+        Path("run.json").unlink()
+        await pilot.press("down", "enter", "down", "enter")
+        await until(pilot, "12/12")
+
+    assert read_comparison(pilot.app.comparisons[0].path) == comparison
+    session, trial = json.loads(pilot.app.engine.saved[0].read_text()), comparison.groups[1].trials[1]
+    assert session["events"] == [{"generation": 2, "treatment": "shared", "stream": trial.seed}]
+    variances = [frame["cover_variance"] for frame in session["frames"]]
+    assert variances[: trial.generations + 1] == pytest.approx(trial.cover_variance, abs=1e-8)
+
+
+@piloted
+async def test_the_home_screen_starts_a_comparison_and_leaving_keeps_its_runs():
+    async with driving(NicheApp(HomeScreen, EngineLink())) as pilot:
+        await pilot.press("m", "down", "down", "down", "ctrl+u", *"many", "enter")
+        await until(pilot, "must be a whole number")
+        await pilot.press("ctrl+u", *"20000", "down", "down", *"overlap=0,.1", "enter")
+        await until(pilot, lambda: pilot.app.comparisons and pilot.app.comparisons[0].latest().done)
+        await pilot.press("escape")
+        (work,) = pilot.app.comparisons
+        await until(pilot, lambda: work.latest().status != "running")
+
+    saved = read_comparison(work.path)
+    assert (saved.status, saved.planned, saved.varied()) == ("stopped", 80_000, ["treatment", "overlap"])
+    assert saved.done == work.latest().done > 0
+
+
+@piloted
+async def test_the_home_screen_opens_the_theory():
+    async with driving(NicheApp(HomeScreen, EngineLink())) as pilot:
+        await pilot.press("h")
+        await until(pilot, "A 80%, B 20%")
+        await pilot.press("left_square_bracket", "left_square_bracket", "left_square_bracket", "right")
+        await until(pilot, "ratio 1, overlap 0.333333 and population 75")
+        assert "A 50%, B 50%" in text_of(pilot.app)
+
+
+@pytest.mark.parametrize("name", ["two-niche", "seedlings", "poly10", "peaks"])
+@piloted
+async def test_every_kind_of_outcome_is_drawn_as_a_sweep_fills_in(in_process, name):
+    finished = niche_tui.compare(name, populations=[20, 30], generations=3, runs=2, seed=1).comparison
+    groups = [replace(group, trials=group.trials[: number % 3]) for number, group in enumerate(finished.groups)]
+    states = [replace(finished, status="running", groups=groups)]
+
+    async with driving(app_for(lambda: states[-1]), (160, 48)) as pilot:
+        await pilot.press("enter", "enter", "escape")
+        states.append(finished)
+        await until(pilot, "8 runs, finished")
+        assert "by population" in text_of(pilot.app)
+        await pilot.press("enter")
+        await until(pilot, "this run")
+
+
+@piloted
+async def test_a_recorded_run_opens_from_its_file():
+    for name in ("first", "second"):
+        with niche_tui.Recorder(f"{name}.json", treatment=f"[{name}]") as recorder:
+            recorder.log(errors=[[1.5, 2.5]], metrics={"loss": -3})
+    comparison = niche_tui.compare(["first.json", "second.json"], metric="loss").comparison
+
+    async with driving(app_for(lambda: comparison)) as pilot:
+        await until(pilot, "p(loss)")
+        await pilot.press("down", "enter", "enter")
+        await until(pilot, "Niche proportions")
+        assert pilot.app.screen.feed.timeline.path == Path("second.json")

@@ -85,7 +85,7 @@ def test_the_smallest_population_is_the_first_that_lasts(ratio, overlap, generat
         (("--overlap", "nan"), "overlap must be"),
         (("--fitness-ratio", 0), "fitness_ratio must be"),
         (("-p", 1), "population must be"),
-        (("-g", 0), "--generations must be"),
+        (("-g", 0), "generations must be"),
     ],
 )
 def test_impossible_values_are_refused(command, arguments, cause):

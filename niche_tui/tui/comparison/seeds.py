@@ -1,6 +1,7 @@
 """One group's runs, any of which opens in the monitor."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,15 +13,15 @@ from textual.containers import Horizontal, Vertical
 from niche_tui.charts.graphs import Graph, Role, Series
 from niche_tui.common.arrays import Floats
 from niche_tui.common.errors import InputError
-from niche_tui.common.user_code import code_wanted
 from niche_tui.comparisons import curves, wording
 from niche_tui.comparisons.futures import order_to_repeat
 from niche_tui.comparisons.records import Comparison, Group, Trial
+from niche_tui.engine.messages import Start
 from niche_tui.sessions.paths import check_output
 from niche_tui.tui.bars import Fact, Hint
-from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.comparison.following import FollowingScreen
 from niche_tui.tui.comparison.panels import GraphPanel, TablePanel
+from niche_tui.tui.dialogs.user_code import with_code
 from niche_tui.tui.drawing.canvas import Ink, shorten
 
 
@@ -91,22 +92,22 @@ class SeedsScreen(FollowingScreen):
         self._shown, self._quartiles = group, curves.curves(self.comparison, group).quartiles
 
     def action_open(self) -> None:
-        if trial := self.trial:
-            try:
-                self.app.push_screen(self._monitor(trial))
-            except InputError as error:
-                self.niche_app.tell(f"Cannot open that run. {error}", bad=True)
-
-    def _monitor(self, trial: Trial) -> BaseScreen:
-        from niche_tui.tui.monitor import MonitorScreen
         from niche_tui.tui.opening import screen_for_files
 
-        if self.comparison.recorded:
-            if not trial.session:
+        app, trial = self.niche_app, self.trial
+        try:
+            if trial and trial.session:
+                app.push_screen(screen_for_files([Path(trial.session)]))
+            elif self.comparison.recorded:
                 raise InputError("It was never saved as a session.")
-            return screen_for_files([Path(trial.session)])
-        check_output(None)
-        order, engine = order_to_repeat(self.comparison, self.group, trial.seed), self.niche_app.engine
-        if engine.lacks_code(order.header):
-            raise code_wanted(order.header.outline.code)
-        return MonitorScreen(engine.open(order), None)
+            elif trial:
+                check_output(None)
+                order = order_to_repeat(self.comparison, self.group, trial.seed)
+                with_code(app, order.header, partial(self._watch, order))
+        except InputError as error:
+            app.tell(f"Cannot open that run. {error}", bad=True)
+
+    def _watch(self, order: Start) -> None:
+        from niche_tui.tui.monitor import MonitorScreen
+
+        self.app.push_screen(MonitorScreen(self.niche_app.engine.open(order), None))
