@@ -60,6 +60,11 @@ def crossed(problem: Problem, design: Design, settings: Mapping[str, Any], usual
             raise InputError(f"{option('vary')} gives no values for {key}.")
         if key in design.chosen or {"treatment": design.treatments, "population": design.populations}.get(key):
             raise InputError(f"{key} is given on its own and in {option('vary')}. Give all its values in one place.")
+    for key, values in {"treatment": design.treatments, "population": design.populations}.items():
+        if values and key in design.chosen:
+            raise InputError(
+                f"{key} is given as a setting and in {option(key + 's')}. Give all its values in one place."
+            )
     if design.populations:
         levels = {"population": design.populations, **levels}
     names = levels.pop("treatment", design.treatments) or [design.chosen.get("treatment", ",".join(usual))]

@@ -133,10 +133,11 @@ def _given_name(session: Timeline) -> str | None:
 
 
 def _definition(header: Header) -> dict[str, Any]:
-    """Apart from what is left to each run, such as the rows that its seed holds out."""
+    """Apart from what is left to each run, such as the rows that its seed holds out, or the path to its code."""
     problem = problem_from(header.problem)
     contents: dict[str, Any] = msgspec.to_builtins(problem.for_run(problem.SETTINGS(seed=0)))
-    return {key: value for key, value in contents.items() if key not in ("description", "settings")}
+    wording = header.outline.description, header.outline.reading, header.outline.code
+    return {key: value for key, value in contents.items() if key != "settings" and value not in wording}
 
 
 def _identity(session: Timeline, recording: Recording) -> bytes:

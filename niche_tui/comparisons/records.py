@@ -169,7 +169,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
         if self.status == "finished" and self.done != self.planned:
             return f"it is marked finished, but has {self.done:,} of its {self.planned:,} runs"
         for group in self.groups:
-            if not self.recorded and (fault := self._fault_of_plan(group)):
+            if fault := self._fault_of_plan(group):
                 return fault
             limit = self.limit_of(group)
             for trial in group.trials:
@@ -178,17 +178,19 @@ class Comparison(Struct, frozen=True, kw_only=True):
         return None
 
     def _fault_of_plan(self, group: Group) -> str | None:
-        settings = self.settings | group.settings
-        if type(settings.get("seed")) is not int:
-            return "the settings have no seed"
-        if type(settings["generations"]) is not int:
-            return f"the generations of {group.treatment} are not a whole number"
         if group.at not in ([frame.generation for frame in self.past.frames] if self.past else [None]):
             return f"the start of {group.treatment} is not among the frames of the past"
         try:
             self.switches_of(group)
         except InputError:
             return f"the switches of {group.treatment} cannot be read"
+        if self.recorded:
+            return None
+        settings = self.settings | group.settings
+        if type(settings.get("seed")) is not int:
+            return "the settings have no seed"
+        if type(settings["generations"]) is not int:
+            return f"the generations of {group.treatment} are not a whole number"
         seeds = self.seeds(group)
         if len({trial.seed for trial in group.trials if trial.seed in seeds}) != len(group.trials):
             return f"a seed of {group.treatment} is repeated, or is not one of those planned"

@@ -85,7 +85,7 @@ def test_reproduce_horn_draws_all_four_figures(command):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["koza"], "mckay, horn"), (["horn", "--runs", 1], "--runs"), (["mckay", "-o", "a.gif"], ".svg")],
+    [(["koza"], "mckay, horn"), (["horn", "--runs", 1], "--runs"), (["mckay", "-o", "a.bmp"], ".svg")],
 )
 def test_reproduce_refuses_before_any_work(command, arguments, cause):
     status, _, err = command("reproduce", *arguments)

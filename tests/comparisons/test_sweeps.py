@@ -65,6 +65,7 @@ def test_a_sweep_of_a_setting_that_nothing_uses_is_pointed_out(in_process):
         (["-g", 5, "--set", "generations=6"], "set twice"),
         (["--set", "crossover=0.1", "--vary", "crossover=0.2"], "in one place"),
         (["-p", 10, "--vary", "population=20,30"], "in one place"),
+        (["-p", 10, "--set", "population=20"], "in one place"),
         (["--vary", "crossover"], "KEY=A,B"),
         (["--vary", "crossover="], "no values"),
         (["--vary", "crosover=1"], "Did you mean 'crossover'"),
