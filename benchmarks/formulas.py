@@ -35,7 +35,7 @@ from niche_tui.tables.options import TableOptions
 
 POPULATION, GENERATIONS = 500, 100
 GENERATED_ROWS = 600
-DEAP_PARENTS = 25  # its time is in proportion to the number of parents
+DEAP_PARENTS = 20  # its time is in proportion to the number of parents
 
 
 class Score(NamedTuple):
@@ -137,7 +137,7 @@ def _problem(path: Path) -> FormulaProblem:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", nargs="*", type=Path)
-    parser.add_argument("--seeds", type=int, default=7, help="runs of each on a table, from seed 1")
+    parser.add_argument("--seeds", type=int, default=5, help="runs of each on a table, from seed 1")
     parser.add_argument("--tuned-seeds", type=int, default=1, help="of pyoperon with tuning, which is slow")
     arguments = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

@@ -14,7 +14,7 @@ from niche_tui.problems.formulas.problem import FormulaProblem
 from niche_tui.problems.formulas.steps import PRIMITIVES, Steps, evaluate, infix, names_in
 from niche_tui.problems.formulas.tidying import tidied
 
-DIGITS = (3, 4, 5, 7, 10, 14)  # a formula's constants get the fewest of these that will do
+DIGITS = (3, 4, 5, 7, 10, 13, 15)  # a formula's constants get the fewest of these that will do
 ROUNDING_COST = 1e-3  # the share of its error that rounding them may add
 EXACT = 1e-10  # an error that is no more than the rounding of single precision
 
@@ -95,6 +95,7 @@ class Answers:
         targets = self._problem.examples().numbers[rows]
         with np.errstate(all="ignore"):
             squares = np.square((self.predictions(steps, rows) - targets) / self._deviation).mean()
+            squares = np.where(squares < 1e-26, 0, squares)  # the rounding of double precision
             variance = np.square(mean_and_deviation(targets)[1] / self._deviation)
             figures = np.fmin([squares / variance, np.sqrt(squares) * self._deviation], LARGEST_ERROR)
         error, rmse = (float(f"{figure:.11g}") for figure in figures)

@@ -18,7 +18,7 @@ from niche_tui.problems.formulas.steps import infix
 from niche_tui.problems.population import Cohort
 from niche_tui.problems.programs.trees import TreePopulation
 
-NODE_PRICE = 0.0003  # the least share of its error that a formula must save for each node more
+NODE_PRICE = 0.5  # over the number of cases: the share of its error that a formula must save for each node more
 
 
 class Best(NamedTuple):
@@ -40,7 +40,7 @@ class FormulaPopulation(TreePopulation):
         mean, deviation = mean_and_deviation(actual)
         self._target = ((actual - mean) / deviation).astype(np.float32)
         # On few rows a long formula soon fits the noise, so there a node costs more.
-        self._node_price = max(NODE_PRICE, 0.5 / len(self._rows))
+        self._node_price = NODE_PRICE / len(self._rows)
         self._best = Best(Fitted(np.arange(0), 0.0, 0.0, 1.0), np.inf, np.inf)
         self._printed: tuple[Fitted, Champion] | None = None
         terminals = [problem.inputs.of_terminal(terminal, self._rows) for terminal in problem.terminals]
@@ -85,7 +85,9 @@ class FormulaPopulation(TreePopulation):
         least = float(self.cohort.extras["errors"].min())
         if least == np.inf:
             least = float(self.hits.errors.min())
-        return Verdict(least, least <= EXACT, len(self.solutions()) > 0)
+        if least > EXACT:
+            return Verdict(least)
+        return Verdict(0.0, True, len(self.solutions()) > 0)
 
     def solutions(self) -> Ints:
         if self._best.fitted.error > EXACT:

@@ -142,7 +142,7 @@ class FormulaProblem(TabularProblem, kw_only=True):
         targets = self.examples().numbers[self.cases]
         starts = np.unique(np.searchsorted(targets, targets[np.arange(BANDS) * len(targets) // BANDS]))
         bands = np.split(np.arange(len(targets)), starts[1:])
-        for digits in range(3, 18):
+        for digits in range(2, 18):
             ends = [dict.fromkeys(_short(end, digits) for end in targets[band[[0, -1]]]) for band in bands]
             if len({next(iter(pair)) for pair in ends}) == len(bands):
                 break

@@ -54,7 +54,7 @@ def _raised(terms: Sum, power: int) -> Sum:
     product = min(terms, key=_order)
     number = terms[product]
     if len(terms) > 1:
-        product = ((_sum_words({own: float(f"{size / number:.14g}") for own, size in terms.items()}), 1),)
+        product = ((_sum_words({own: float(f"{size / number:.15g}") for own, size in terms.items()}), 1),)
     number = math.prod([number if power > 0 else 1 / number] * abs(power))
     return _gathered([(tuple((factor, own * power) for factor, own in product), number)])
 
