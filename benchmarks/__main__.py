@@ -1,13 +1,13 @@
-"""`python -m benchmarks [engine] [screen] [scaling]` prints a Markdown table for each. Run it on a quiet machine."""
+"""`python -m benchmarks [engine] [screen] [scaling] [ancestry]` prints a table for each. Use a quiet machine."""
 
 import os
 import sys
 import tempfile
 from contextlib import chdir
 
-from benchmarks import engine, scaling, screen
+from benchmarks import ancestry, engine, scaling, screen
 
-SECTIONS = {"engine": engine.run, "screen": screen.run, "scaling": scaling.run}
+SECTIONS = {"engine": engine.run, "screen": screen.run, "scaling": scaling.run, "ancestry": ancestry.run}
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # users have their byte code cached
 for name in sys.argv[1:] or SECTIONS:

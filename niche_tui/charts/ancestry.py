@@ -81,7 +81,7 @@ class Descent:
         """Those of the clades that are drawn, slightly smoothed; and for every clade, the one that it is drawn as."""
         clades, count = self.ancestry.clades, len(self.ancestry.counted)
         largest = set(np.argsort([-sum(clade.shares) for clade in clades])[:MOST_CLADES].tolist())
-        largest |= {place for place, clade in enumerate(clades) if clade.niche == SOLUTION}
+        largest.update([place for place, clade in enumerate(clades) if clade.niche == SOLUTION][:1])
         drawn_as: list[int] = []
         shares: defaultdict[int, Floats] = defaultdict(lambda: np.zeros(count))
         for place, clade in enumerate(clades):
@@ -110,7 +110,7 @@ class Descent:
             tenths = np.array([int(each.skills[place]) if each.skills else np.nan for each in self._sampled])
             levels = np.where(mastered, 1, tenths / 10)
             lanes.append(Series(group, self._x, levels, Role.COVER, brightness=np.where(mastered, 1, levels / 2)))
-        graph = self._graph("The groups of cases that the line has mastered", "chance to mastered", lanes)
+        graph = self._graph("The line's skill in each group of cases; the darkest is mastery", "skill", lanes)
         return graph._replace(scale="percent", top=1, form="lanes", stretches=(), height=0.6 + 0.17 * len(lanes))
 
     @cached_property
@@ -129,8 +129,9 @@ class Descent:
         values = np.concatenate([own, median])
         if not len(values := values[np.isfinite(values)]):
             return graph
-        spare = 0.0 if np.ptp(values) else max(abs(values[0]), 1) / 10
-        return graph._replace(bottom=float(values.min() - spare), top=float(values.max() + spare))
+        step = 10 ** np.floor(np.log10(np.ptp(values) or max(abs(values[0]), 1))) / 2
+        bottom, top = np.floor(values.min() / step) * step, np.ceil(values.max() / step) * step
+        return graph._replace(bottom=float(bottom), top=float(max(top, bottom + step)))
 
     def _graph(self, title: str, y_label: str, series: list[Series]) -> Graph:
         marks = [mark for mark in self._scene.marks if mark[0] < self.ancestry.at]

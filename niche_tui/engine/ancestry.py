@@ -208,7 +208,8 @@ class Tracer:
         if not self._outline.offers.lasting_niches:
             return guild_name(niche, *self._groups)
         listed = (each for generation in generations for each in self._timeline[generation].niches)
-        return next((each.label or each.id for each in listed if each.id == f"{niche:08x}"), "a rare one")
+        labels = (each.label or each.id for each in listed if each.id == f"{niche:08x}")
+        return next(labels, f"one of the rarer {self._outline.individuals}")
 
     @cached_property
     def _region_names(self) -> list[str]:

@@ -86,8 +86,8 @@ class Step(NamedTuple):
 STEP_MARKS = {"start": "●", "gain": "▲", "loss": "▼", "trade": "◆", "move": "→"}
 GAINS = {
     "mutation": "by mutation",
-    "mate": "from its second parent",
-    "crossover": "by crossover, new to both parents",
+    "mate": "from a second parent",
+    "crossover": "by crossover",
     "standard": "as the population's standard fell",
 }
 LOSSES = {"mutation": "by mutation", "crossover": "by crossover", "standard": "as the population's standard rose"}
@@ -117,7 +117,7 @@ def score_name(outline: Outline) -> str:
 def mate_text(ancestor: Ancestor, outline: Outline) -> str:
     if not (mate := ancestor.mate):
         return ""
-    return f"second parent: {mate.niche}, {score_name(outline)} {score_text(outline, mate.error, mate.fitness)}"
+    return f"Second parent: {mate.niche}, {score_name(outline)} {score_text(outline, mate.error, mate.fitness)}."
 
 
 def steps(ancestry: Ancestry, outline: Outline) -> list[Step]:
@@ -173,31 +173,22 @@ def _phrases(verb: str, changes: list[Change], wording: dict[str, str]) -> list[
     return [f"{verb} {' + '.join(groups)} {words}" for words, groups in by_source.items() if groups]
 
 
-def _times(count: int) -> str:
-    return "once" if count == 1 else f"{count:,} times"
-
-
 def notes(ancestry: Ancestry, outline: Outline) -> list[str]:
-    """The story in a few sentences."""
-    line, stones, sentences = ancestry.line, ancestry.stepping_stones(), []
+    """The story in a few sentences, the most telling first."""
+    line, stones = ancestry.line, ancestry.stepping_stones()
+    worse = sum(ancestor.worse_than_median for ancestor in line)
+    sentences = ["The line was never worse than the median."]
+    if worse:
+        sentences = [f"The line was worse than the median in {worse:,} of {counted(len(line), 'generation')}."]
     if ancestry.reseeded_at is not None:
-        sentences.append(f"The line begins in generation {ancestry.reseeded_at:,}, reseeded with no parent.")
+        sentences.append(f"It begins in generation {ancestry.reseeded_at:,}, reseeded with no parent.")
     if sources := [change.source for ancestor in line for change in ancestor.gained]:
-        ways = {"mate": "from a second parent", "crossover": "new in a crossover", "mutation": "by mutation"}
-        ways["standard"] = GAINS["standard"]
-        counts = ", ".join(f"{sources.count(source):,} {words}" for source, words in ways.items() if source in sources)
+        counts = ", ".join(f"{sources.count(source):,} {words}" for source, words in GAINS.items() if source in sources)
         losses = sum(len(ancestor.lost) for ancestor in line)
-        lost = f"lost one {_times(losses)}" if losses else "never lost one"
-        sentences.append(f"It gained a group of cases {_times(len(sources))} ({counts}) and {lost}.")
+        sentences.append(f"It gained {counted(len(sources), 'group')} ({counts}) and lost {losses:,}.")
     elif outline.offers.cases:
         sentences.append("It never came to master a new group of cases.")
-    if not stones:
-        return [*sentences, "It was never worse than the population's median."]
-    start, end = max(stones, key=lambda stretch: stretch[1] - stretch[0])
-    longest = f", longest from {start:,} to {end:,}" if end > start else ""
-    worse = sum(ancestor.worse_than_median for ancestor in line)
-    return [
-        *sentences,
-        f"It was worse than the median in {worse:,} of {counted(len(line), 'generation')}{longest}. "
-        "Such stepping stones are what a treatment that keeps diversity protects.",
-    ]
+    start, end = max(stones, key=lambda stretch: stretch[1] - stretch[0], default=(0, 0))
+    if end > start:
+        sentences.append(f"Its longest stretch behind the median was from {start:,} to {end:,}.")
+    return sentences

@@ -69,19 +69,29 @@ class MullerPanel(Panel):
 
 
 class Summary(Drawing):
+    """The whole story, until a later step is chosen. Then that step in full, since its row may be cut short."""
+
     def draw(self, canvas: Canvas) -> None:
-        if descent := _owner(self).descent:
-            for y, line in enumerate(wrapped(" ".join(descent.notes), canvas.width - 2, canvas.height)):
-                canvas.write(1, y, line, canvas.palette.text)
+        descent, chosen, width = _owner(self).descent, _owner(self).steps.selected, canvas.width - 2
+        if not descent:
+            return
+        sentences = list(descent.notes)
+        if chosen:
+            ancestor, _, text = descent.steps[chosen]
+            sentences = [f"In generation {ancestor.generation:,} it {text}.", mate_text(ancestor, descent.outline)]
+        while len(sentences) > 2 and len(wrapped(" ".join(sentences), width, canvas.height + 1)) > canvas.height:
+            sentences.pop()
+        for y, line in enumerate(wrapped(" ".join(sentences), width, canvas.height)):
+            canvas.write(1, y, line, canvas.palette.text)
 
 
 class StepList(ListPanel):
     TITLE = "Line of descent"
     GUIDE = (
         "What happened to the line, which goes back through first parents: those that each child began as a copy of. "
-        "A group of cases is gained by mutation, from the second parent of a crossover, or new to both parents. A "
-        "figure in red was worse than the population's median. Selection on raw fitness tends to discard such "
-        "individuals, yet this one led to the best."
+        "A group of cases is gained by mutation, from a second parent that had it, or by a crossover of two parents "
+        "that both lacked it. A figure in red was worse than the population's median. Raw fitness tends to discard "
+        "such individuals, yet this one led to the best. These are the stepping stones that sharing protects."
     )
     HEADING_ROWS = 1
 
@@ -90,10 +100,7 @@ class StepList(ListPanel):
         return len(descent.steps) if descent else 0
 
     def legend(self) -> list[list[Span]]:
-        if not (descent := _owner(self).descent):
-            return []
-        mate = mate_text(descent.steps[self.selected].ancestor, descent.outline)
-        return self.remarks(f"step {self.selected + 1:,} of {self.count():,}", shorten(mate, self.size.width - 6))
+        return self.remarks(f"step {self.selected + 1:,} of {self.count():,}" if self.count() else "")
 
     def draw_heading(self, row: Canvas) -> None:
         name = score_name(_owner(self).timeline.header.outline)

@@ -1,5 +1,6 @@
 """Ancestry against a brute-force record of every individual and its parents."""
 
+import random
 import statistics
 import tracemalloc
 from collections import Counter
@@ -7,6 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from deap import base, tools
 
 import niche_tui
 from niche_tui.engine.ancestry import Tracer, trace
@@ -163,6 +165,24 @@ def test_one_fitness_in_python_is_followed_through_clusters():
         fitness=lambda point: -abs(point[0] - 0.5) * abs(point[1] - 0.2),
     )
     assert len(check(niche_tui.run(problem, population=40, generations=15, seed=1).timeline, 15).clades) > 2
+
+
+def test_less_may_be_better():
+    class Cost(base.Fitness):
+        weights = (-1.0,)
+
+    class Point(list):
+        def __init__(self):
+            super().__init__([random.random(), random.random()])
+            self.fitness = Cost()
+
+    toolbox = base.Toolbox()
+    toolbox.register("individual", Point)
+    toolbox.register("mutate", tools.mutGaussian, mu=0, sigma=0.3, indpb=1)
+    toolbox.register("evaluate", lambda point: (point[0] ** 2 + point[1] ** 2,))
+    timeline = niche_tui.run(SimpleNamespace(toolbox=toolbox), population=30, generations=15, seed=1).timeline
+    assert timeline.header.outline.minimised
+    assert check(timeline, 15).line[-1].fitness == timeline[15].best_fitness
 
 
 def test_a_graded_group_that_is_lost_with_no_change_is_put_down_to_the_standard():

@@ -9,7 +9,7 @@ from textual.geometry import Region
 from niche_tui.charts.ancestry import LINE, STONES, Descent
 from niche_tui.charts.graphs import Hue, Role, Series
 from niche_tui.charts.session import shared_word
-from niche_tui.charts.theme import FILLS, Theme, readable_on
+from niche_tui.charts.theme import FILLS, Theme
 from niche_tui.sessions.descent import STEP_MARKS, StepKind
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span
 from niche_tui.tui.drawing.chart import Chart, as_percent
@@ -31,11 +31,14 @@ def step_mark(theme: Theme, kind: StepKind) -> tuple[str, str]:
 def legend(theme: Theme, descent: Descent) -> list[list[Span]]:
     muted, kinds = theme.palette.muted, {step.kind for step in descent.steps}
     words: dict[StepKind, str] = {"gain": "gain", "loss": "loss", "trade": "both", "move": "new niche"}
-    return [
+    items: list[list[Span]] = [
         [("━━", theme.palette.text), (f" {LINE}", muted)],
         [(STONE, theme.palette.bad), (f" {STONES}", muted)],
-        *([step_mark(theme, kind), (f" {word}", muted)] for kind, word in words.items() if kind in kinds),
     ]
+    for kind, word in words.items():
+        if kind in kinds:
+            items.append([step_mark(theme, kind), (f" {word}", muted)])
+    return items
 
 
 def draw_descent(canvas: Canvas, descent: Descent, cursor: int | None = None) -> Chart:
@@ -99,12 +102,13 @@ def _cells_along(plot: Plot, path: Series) -> list[tuple[int, int, str]]:
 
 
 def _put_over(plot: Plot, column: int, row: int, glyph: str) -> None:
-    """On the colour that fills most of the cell."""
+    """On a faded track of the colour that fills most of the cell, so that one ink shows on every band."""
     canvas, x, y = plot.canvas, plot.area.x + column, plot.area.y + row
     if x < canvas.width and y < canvas.height:
         ink = canvas.inks[y][x]
         behind = ink.colour if ink.background and canvas.glyphs[y][x] in EIGHTHS[5:] else ink.background
-        canvas.put(x, y, glyph, Ink(readable_on(behind) if behind else canvas.palette.text, behind, bold=True))
+        track = canvas.theme.fade(behind, 0.5) if behind else None
+        canvas.put(x, y, glyph, Ink(canvas.palette.text, track, bold=True))
 
 
 def _draw_strips(chart: Chart, descent: Descent, y: int, cursor: int | None) -> None:
