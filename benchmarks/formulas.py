@@ -1,6 +1,6 @@
 """Formulas beside pyoperon, and epsilon-lexicase beside the lexicase package and DEAP. All take turns on one core.
 
-    python -m venv /tmp/peers && /tmp/peers/bin/pip install . pyoperon lexicase deap
+    python -m venv /tmp/peers && /tmp/peers/bin/pip install . pyoperon lexicase deap psutil pyte
     /tmp/peers/bin/python -m benchmarks.formulas [TABLE.csv ...]
 
 Each table's last column is its target, and all its columns are numbers. Four generated tables are always included.
@@ -27,6 +27,7 @@ from pyoperon.sklearn import SymbolicRegressor
 import niche_tui
 from benchmarks.formula_tables import LAWS, table_text
 from benchmarks.measuring import interleaved, report
+from benchmarks.terminal import Terminal
 from niche_tui.comparisons.trials import run_trials
 from niche_tui.engine.evolution import Evolution
 from niche_tui.problems.formulas.problem import FormulaProblem
@@ -130,6 +131,23 @@ def compare_lexicase(path: Path) -> None:
         report(f"Epsilon-lexicase on {len(errors)} x {errors.shape[1]}, against {name}", result, goal)
 
 
+def time_large_table(path: Path) -> None:
+    """From the command to the first formula on screen; and the most memory that its two processes have then taken."""
+    path.write_text(table_text("friedman1", 100_000))
+    waits = []
+    for _ in range(3):
+        began = time.perf_counter()
+        with Terminal("run", path, "--target", "y", "-g", 30, "-o", path.with_name(f"{len(waits)}.json")) as terminal:
+            terminal.until("training R²")
+            waits.append(time.perf_counter() - began)
+            terminal.until("finished")
+            statuses = [
+                Path(f"/proc/{pid}/status").read_text() for pid in (terminal.process.pid, terminal.engine().pid)
+            ]
+    megabytes = sum(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
+    report("100,000 rows of 11 numbers, on screen", f"{median(waits):.1f} s, {megabytes:.0f} MB", "3 s, 1 GB")
+
+
 def _problem(path: Path) -> FormulaProblem:
     return FormulaProblem.of_file(path, TableOptions(path.read_text().partition("\n")[0].rpartition(",")[2]))
 
@@ -140,13 +158,16 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5, help="runs of each on a table, from seed 1")
     parser.add_argument("--tuned-seeds", type=int, default=1, help="of pyoperon with tuning, which is slow")
     arguments = parser.parse_args()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
     with tempfile.TemporaryDirectory() as folder:
         generated = [Path(folder, f"{name}.csv") for name in LAWS if name != "poly10"]
         for path in generated:
             path.write_text(table_text(path.stem, GENERATED_ROWS))
         compare_tables([*arguments.tables, *generated], range(1, arguments.seeds + 1), arguments.tuned_seeds)
         compare_lexicase(generated[0])
+        os.sched_setaffinity(0, cores)  # the screen and the engine are two processes
+        time_large_table(Path(folder, "large.csv"))
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class Column(Struct, forbid_unknown_fields=True, omit_defaults=True):
         return cls(name, b"", categories, dates).holding(values)
 
     def holding(self, values: Floats) -> "Column":
-        return structs.replace(self, cells=zlib.compress(values.astype("<f8").tobytes(), 3))
+        return structs.replace(self, cells=zlib.compress(values.astype("<f8").tobytes(), 1))
 
     def values(self, rows: int) -> Floats:
         try:

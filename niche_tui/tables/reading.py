@@ -1,8 +1,10 @@
 """A user's table, read into typed columns with an account of every decision that was taken on the way."""
 
+import gc
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 
 import numpy as np
@@ -23,6 +25,19 @@ from niche_tui.tables.values import read_values, with_categories
 EMPTY, ASKED = "empty", "as asked"
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A long table is a great many lists and no cycles, and searching them for some takes a third of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collections()
 def read_table(source: Source, options: TableOptions, target_kind: str = "") -> Table:
     """A test file is read as the table is, and decides nothing.
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from statistics import median_high
 from typing import NamedTuple
@@ -59,7 +60,7 @@ class Sheet:
         """How often each value occurs, in order of appearance."""
         counts = Counter(cells)
         gaps = {"", *self.missing}
-        for gap in [cell for cell in counts if cell.lower() in gaps]:
+        for gap in list(compress(counts, map(gaps.__contains__, map(str.lower, counts)))):
             del counts[gap]
         return counts
 
@@ -162,7 +163,7 @@ def below_titles(path: Path, rows: list[Row], separator: str) -> Sheet:
     if not rows:
         raise InputError(f"{path} is empty.")
     # Spreadsheets pad rows with empty cells, so only the cells up to a row's last filled one are sure to count.
-    filled = [len(row.cells) - next(i for i, cell in enumerate(reversed(row.cells)) if cell) for row in rows]
+    filled = [_filled(row.cells) for row in rows]
     usual, agreeing = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0]
     regular = [count for count, row in zip(filled, rows, strict=True) if len(row.cells) == usual]
     width, half = max(regular), median_high(regular) // 2
@@ -176,6 +177,13 @@ def below_titles(path: Path, rows: list[Row], separator: str) -> Sheet:
         del row.cells[width:], row.typed[width:]
     remarks = [f"{counted(titles, 'line')} above the table skipped"] if titles else []
     return Sheet(path, rows[titles:], separator, remarks)
+
+
+def _filled(cells: list[str]) -> int:
+    count = len(cells)
+    while not cells[count - 1]:
+        count -= 1
+    return count
 
 
 def too_large(path: Path) -> InputError:
