@@ -10,12 +10,15 @@ from niche_tui.charts.history import Band
 from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import symbol
 from niche_tui.common.arrays import Floats
-from niche_tui.common.text import percent
+from niche_tui.common.records import Outline
+from niche_tui.common.text import percent, plain
 from niche_tui.sessions.tally import outcome
 from niche_tui.sessions.timeline import Timeline
 
 MOST_LINES = 3  # more species than this make a stream
+HELD_OUT: Hue = 0
 MOST_CAPTIONS = 100
+LARGEST_DRAWN = 1e300
 LOG_OF_ZERO = -400.0  # finite, so that it can be drawn; ten to this power is 0 as a float
 
 
@@ -30,10 +33,15 @@ def graphs(timeline: Timeline) -> list[Graph]:
     scene = Scene(timeline, last, (0, max(last, 1)))
     moments = np.unique(np.linspace(0, last, MOST_CAPTIONS).round().astype(int)).tolist()
     captions = [(moment, timeline.tally.narrator.at(timeline[moment]).text) for moment in moments]
-    panels = [niches(scene)._replace(captions=captions), error(scene)]
+    first = niches(scene)._replace(captions=captions)
     if scene.outline.offers.cases:
-        panels += [cover_variance(scene), cover(scene)]
-    return panels
+        return [first, error(scene), cover_variance(scene), cover(scene), *metrics(scene)]
+    return [
+        first,
+        landscape(scene) if scene.outline.landscape else niche_counts(scene),
+        fitness(scene),
+        distance(scene),
+    ]
 
 
 def niches(scene: Scene) -> Graph:
@@ -43,16 +51,17 @@ def niches(scene: Scene) -> Graph:
 def stream(scene: Scene) -> Graph:
     """Only lasting niches show their equilibrium: that of guilds jumps about from one generation to the next."""
     outline, x = scene.outline, scene.x
+    shows_equilibrium = outline.offers.lasting_niches and outline.has_equilibrium
     resting = {band.id: band.equilibrium for band in scene.bands}
     series, highest = [], max((shares.max() for _, shares in scene.stream), default=0)
     for band, shares in reversed(scene.stream):
         hue = scene.history.hues[band.id]
-        level = resting.get(band.id, 0.0) if outline.offers.lasting_niches else None
+        level = resting.get(band.id, 0.0) if shows_equilibrium else None
         minor = level is None and isinstance(hue, int) and shares.max() < highest / 4
         short = _short_name(scene, band, hue)
         series.append(Series(band.name, x, shares, hue, short_label=short, equilibrium=level, minor=minor))
     rest = (1 - sum((band.y for band in series), np.zeros(len(x)))).round(4).clip(0)
-    level = max(0.0, 1 - sum(band.equilibrium or 0 for band in series)) if outline.offers.lasting_niches else None
+    level = max(0.0, 1 - sum(band.equilibrium or 0 for band in series)) if shows_equilibrium else None
     others = Series("many small ones", x, rest, Role.OTHERS, short_label="rest", equilibrium=level)
     graph = _graph(scene, "Niche proportions", "share of population", [others, *series], scale="percent", top=1)
     ribbon = None if outline.offers.lasting_niches else variety(scene)
@@ -60,6 +69,10 @@ def stream(scene: Scene) -> Graph:
 
 
 def _short_name(scene: Scene, band: Band, hue: Hue) -> str:
+    if scene.outline.landscape:
+        return band.id
+    if not scene.outline.offers.cases:
+        return band.id.rpartition(" ")[2]
     if scene.outline.has_rules:
         return symbol(hue) if isinstance(hue, int) else ""
     return without_shared_word(band.name, scene.outline.groups)
@@ -113,17 +126,42 @@ def error(scene: Scene) -> Graph:
     if not team:
         middle = "median" if scene.frame.graded else "mean"
         series.append(Series(middle, scene.x, scene.samples[f"{middle}_error"], Role.SECONDARY, "dotted"))
+    if scene.outline.has_formula:
+        series += _held_out_errors(scene)
     series.append(Series(name, scene.x, scene.samples["best_error"], Role.OBSERVED))
     return on_error_scale(_graph(scene, "Error", "", series), graded=scene.frame.graded)
 
 
+def _held_out_errors(scene: Scene) -> list[Series]:
+    """Those of the best answer so far."""
+    champions = scene.timeline.tally.champions
+    errors = np.array([np.nan, *(champion.check_error for _, champion in champions)], float)
+    errors = errors[np.searchsorted([generation for generation, _ in champions], scene.x, side="right")]
+    return [] if np.isnan(errors).all() else [Series("held out", scene.x, errors, HELD_OUT, "dashed")]
+
+
+def metrics(scene: Scene) -> list[Graph]:
+    """An outside loop's own figures. A line joins the generations that have one."""
+    found: list[Graph] = []
+    for values, name in zip(scene.samples["metrics"].T, scene.history.metrics, strict=False):
+        if not (known := ~np.isnan(values)).any():
+            continue
+        graph = _graph(scene, plain(name), "", [Series(name, scene.x[known], values[known], len(found))])
+        low, high = float(values[known].min()), float(values[known].max())
+        if low < 0:
+            found.append(graph._replace(bottom=low, top=max(high, low * 0.999)))
+        else:
+            found.append(on_error_scale(graph, graded=True)._replace(y_label=""))
+    return found
+
+
 def on_error_scale(graph: Graph, *, graded: bool) -> Graph:
-    """Graded errors that span more than two powers of ten get a logarithmic axis, which shows 0 at its foot."""
+    """Graded errors that are tiny, or span over a factor of 30, get a logarithmic axis, which shows 0 at its foot."""
     if not graded:
         return graph._replace(y_label="share of cases wrong", scale="percent")
     values = np.concatenate([series.y for series in graph.series])
     values = values[values > 0]
-    if not len(values) or values.max() <= 100 * values.min():
+    if not len(values) or 0.005 <= values.max() <= 30 * values.min():
         return graph._replace(y_label="error")
 
     def log(errors: Floats) -> Floats:
@@ -135,7 +173,7 @@ def on_error_scale(graph: Graph, *, graded: bool) -> Graph:
         for series in graph.series
     ]
     bottom, top = float(np.floor(np.log10(values.min()))), float(np.ceil(np.log10(values.max())))
-    return graph._replace(y_label="error", series=logs, scale="log10", bottom=bottom, top=top)
+    return graph._replace(y_label="error", series=logs, scale="log10", bottom=bottom, top=max(top, bottom + 1))
 
 
 def cover_variance(scene: Scene) -> Graph:
@@ -156,6 +194,8 @@ def cover(scene: Scene) -> Graph:
     if scene.outline.has_rules:
         heights = brightness = np.minimum(heights / np.maximum(scene.samples["equilibrium_cover"], 1e-9), 1)
         label = "of what sharing would give"
+    elif scene.frame.graded:
+        label = "reward, relative to the generation"
     elif not scene.outline.offers.team:
         chance = np.array(scene.timeline.tally.chance(scene.frame.cover), float)
         brightness = ((heights - chance) / np.maximum(1 - chance, 1e-9)).clip(0, 1)
@@ -167,16 +207,74 @@ def cover(scene: Scene) -> Graph:
     return _graph(scene, "Cover by case", label, series, scale="percent", top=1, form="lanes")
 
 
+def landscape(scene: Scene) -> Graph:
+    view = scene.landscape
+    across, up, *_ = [*(name for name, _ in view.variables), "fitness"]
+    return Graph(f"Generation {scene.cursor:,}", across, up, [], landscape=view)
+
+
+def fitness(scene: Scene) -> Graph:
+    series = [
+        *_parent_trace(scene, "best_fitness"),
+        Series("median", scene.x, scene.samples["median_fitness"], Role.SECONDARY, "dotted"),
+        Series("best", scene.x, scene.samples["best_fitness"], Role.OBSERVED),
+    ]
+    return _on_fitness_scale(_graph(scene, "Fitness", "", series), minimised=scene.outline.minimised)
+
+
+def _on_fitness_scale(graph: Graph, *, minimised: bool) -> Graph:
+    """The axis fits the values, since 0 need mean nothing. A cost that falls towards 0 is shown as an error is."""
+    values = np.concatenate([series.y for series in graph.series])
+    values = values[~np.isnan(values)].clip(-LARGEST_DRAWN, LARGEST_DRAWN)
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    graph = graph._replace(of_fitness=True)
+    if minimised and low >= 0 and (logarithmic := on_error_scale(graph, graded=True)).scale == "log10":
+        graph = logarithmic
+    else:
+        margin = 0 if high - low > max(1e-6 * abs(high), 1e-9) else max(abs(high), 1) / 10
+        graph = graph._replace(bottom=low - margin, top=high + margin)
+    return graph._replace(y_label="fitness (less is better)" if minimised else "fitness")
+
+
+def distance(scene: Scene) -> Graph:
+    series = _parent_trace(scene, "mean_distance")
+    if scene.radius is not None:
+        series.append(Series("radius", np.array(scene.view, float), np.full(2, scene.radius), Role.SECONDARY, "dashed"))
+    series.append(Series("mean", scene.x, scene.samples["mean_distance"], Role.OBSERVED))
+    return _graph(scene, "Mean distance", "between two individuals", series, scale="percent")
+
+
+def niche_counts(scene: Scene) -> Graph:
+    series = [
+        *_parent_trace(scene, "effective_niches"),
+        Series("all", scene.x, scene.samples["niche_count"], Role.SECONDARY, "dotted"),
+        Series("effective", scene.x, scene.samples["effective_niches"], Role.OBSERVED),
+    ]
+    return _graph(scene, "Clusters", "number", series, scale="count")
+
+
+def raced_figure(outline: Outline) -> tuple[str, str]:
+    """The title of what runs of this problem are compared on, and its name in a frame."""
+    if outline.landscape:
+        return "Peaks held", "peaks_held"
+    return ("Best error", "best_error") if outline.offers.cases else ("Best fitness", "best_fitness")
+
+
 def best_errors(runs: Sequence[tuple[Scene, str, Hue]], start: int | None) -> Graph:
     """Several runs, each with a name and a colour. Before `start` they have one past."""
     first, series = runs[0][0], []
+    title, figure = raced_figure(first.outline)
     if start is not None:
         past = first.samples[first.x <= start]
-        series.append(Series("", past["generation"], past["best_error"], Role.SECONDARY))
+        series.append(Series("", past["generation"], past[figure], Role.SECONDARY))
     for scene, name, hue in runs:
         own = scene.samples[scene.x >= (start or 0)]
-        series.append(Series(name, own["generation"], own["best_error"], hue))
-    graph = Graph("Best error", "generation", "", series, span=first.view)
+        series.append(Series(name, own["generation"], own[figure], hue))
+    graph = Graph(title, "generation", "", series, span=first.view)
+    if first.outline.landscape:
+        return graph._replace(scale="count", top=len(first.outline.landscape.peaks))
+    if not first.outline.offers.cases:
+        return _on_fitness_scale(graph, minimised=first.outline.minimised)
     return on_error_scale(graph, graded=any(scene.frame.graded for scene, _, _ in runs))
 
 

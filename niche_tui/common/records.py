@@ -268,9 +268,18 @@ class Outline(Struct, omit_defaults=True, frozen=True):
     landscape: Landscape | None = None
 
     @property
+    def has_equilibrium(self) -> bool:
+        return self.offers.cases or self.landscape is not None
+
+    @property
     def has_rules(self) -> bool:
         """Whether the answer is a list of individuals, each for a part of the cases."""
         return self.offers.team and self.offers.variation
+
+    @property
+    def has_formula(self) -> bool:
+        """Whether the answer predicts a number in a table."""
+        return self.offers.graded and self.offers.held_out
 
 
 class Parent(Struct, frozen=True):

@@ -19,6 +19,7 @@ class Tally:
         self.outcome = Outcome()
         self.narrator = Narrator(header, events)
         self.champions: list[tuple[int, Champion]] = []
+        self.metrics: dict[str, float | None] = {}  # the latest of each
         self.tolerance: float | list[float] | None = None  # the last that was recorded
         self._first_cover: list[float | None] = [None] * len(header.outline.groups)
 
@@ -28,6 +29,7 @@ class Tally:
         self.narrator.add(frame)
         if None in self._first_cover:
             self._first_cover = self.chance(frame.cover)
+        self.metrics |= frame.metrics
         if frame.tolerance is not None:
             self.tolerance = frame.tolerance
         if frame.champion:

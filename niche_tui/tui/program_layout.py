@@ -3,6 +3,7 @@
 import re
 import textwrap
 from functools import lru_cache
+from itertools import accumulate
 
 from niche_tui.charts.theme import Palette
 from niche_tui.tui.drawing.canvas import Ink, Span
@@ -15,8 +16,11 @@ def highlighted(line: str, palette: Palette) -> list[Span]:
     return [(piece[0], inks[piece.lastgroup]) for piece in pieces]
 
 
+@lru_cache(maxsize=16)
 def is_program(text: str) -> bool:
-    return text.startswith("(") and text.count("(") == text.count(")")
+    """Whether it is one bracketed call. A formula may start with a bracket too, but closes it before its end."""
+    depths = list(accumulate({"(": 1, ")": -1}.get(letter, 0) for letter in text))
+    return text.startswith("(") and depths[-1] == 0 and 0 not in depths[:-1]
 
 
 @lru_cache(maxsize=16)

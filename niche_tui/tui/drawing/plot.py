@@ -17,7 +17,7 @@ from niche_tui.tui.drawing.scales import resample
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 BEAD, POINT, SPECK = "•", "○", "·"
 _PATTERNS = {"dashed": (4, 6), "dotted": (1, 2)}  # dots drawn, in every so many
-_BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
 class Plot:
@@ -64,6 +64,18 @@ class Plot:
             self.put(column, row, glyph, colour)
         if named and not self.theme.colour:
             self._dot(x, y, symbol(hue), colour, slice(ord(symbol(hue)) % 7, None, 8))
+
+    def scatter(self, clouds: Sequence[tuple[Floats, Floats, Hue]]) -> None:
+        """A dot for each point. A cell has one colour, so where clouds share it the later hides the earlier."""
+        (low, high), (width, height) = self.x_range, self.area.size
+        for x, y, hue in clouds:
+            dots = np.zeros((height * 4, width * 2), bool)
+            x, y = x[~np.isnan(y)], y[~np.isnan(y)]
+            across = np.rint((x - low) / (high - low) * (width * 2 - 1)).clip(0, width * 2 - 1).astype(int)
+            dots[self._depths(y, height * 4).astype(int), across] = True
+            plain = SPECK if isinstance(hue, Role) else BEAD
+            for column, row, glyph in self._braille(dots):
+                self.put(column, row, glyph if self.theme.braille else plain, self.theme.colour_of(hue))
 
     def _dot(self, x: Floats, y: Floats, glyph: str, colour: str, columns: slice) -> None:
         for column, value in list(enumerate(self._columns(x, y).tolist()))[columns]:
@@ -209,7 +221,7 @@ class Plot:
 
     def _braille(self, dots: Bools) -> Iterator[tuple[int, int, str]]:
         """The column, row and glyph of each cell that has a dot."""
-        cells = np.einsum("hawb,ab->hw", dots.reshape(self.area.height, 4, self.area.width, 2), _BRAILLE_DOTS)
+        cells = np.einsum("hawb,ab->hw", dots.reshape(self.area.height, 4, self.area.width, 2), BRAILLE_DOTS)
         down, across = np.nonzero(cells)
         for row, column, bits in zip(down.tolist(), across.tolist(), cells[down, across].tolist(), strict=True):
             yield column, row, chr(0x2800 + bits)

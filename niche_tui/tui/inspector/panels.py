@@ -9,8 +9,8 @@ from textual.geometry import Region
 
 from niche_tui.charts.graphs import Graph, Role, Series
 from niche_tui.common.records import Niche
-from niche_tui.common.text import counted, percent
-from niche_tui.engine.messages import Inspection
+from niche_tui.common.text import counted, figure, percent
+from niche_tui.engine.messages import Inspection, NicheDetails
 from niche_tui.tui.drawing.canvas import Canvas, Span, wrapped
 from niche_tui.tui.drawing.graph import draw_lines, readout
 from niche_tui.tui.inspector.subject import Subject
@@ -39,31 +39,49 @@ class NicheList(InspectorPanel, ListPanel):
 
     def draw_row(self, row: Canvas, index: int) -> None:
         niche = self.subject.scene.frame.niches[index]
-        row.write(0, 0, niche.label or niche.id, row.palette.text, row.width - 13)
+        about, name = self.subject.about(niche), niche.label or niche.id
+        if about and about.member and self.subject.scene.outline.has_formula:
+            name = about.member
+        row.write(0, 0, name, row.palette.text, row.width - 13)
         row.write_right(row.width - 6, 0, percent(niche.share), row.palette.text)
         row.write_right(row.width, 0, percent(niche.equilibrium), row.palette.theory)
 
 
 class CaseList(InspectorPanel, ListPanel):
     TITLE = "Cases"
-    GUIDE = "Every case with its cover, marked ✓ if the selected niche gets it right and ✕ if not."
+    GUIDE = (
+        "Every case with its cover, marked ✓ if the selected niche gets it right and ✕ if not. Graded errors have no "
+        "such marks, and their cover is relative to the generation. An outside loop's session names only lost cases."
+    )
 
     def legend(self) -> list[list[Span]]:
-        return [[("least cover first" if self.subject.by_cover else "cover", self.theme.palette.muted)]]
+        frame = self.subject.scene.frame
+        if frame.lost:
+            part = f"{len(frame.lost)} of " if len(frame.lost) < frame.lost_cases else ""
+            return [[(f"{part}{frame.lost_cases:,} lost", self.theme.palette.bad)]]
+        cover = "relative cover" if frame.graded else "cover"
+        return self.remarks("least cover first" if self.subject.by_cover else cover)
 
     def count(self) -> int:
+        if lost := self.subject.scene.frame.lost:
+            return len(lost)
         return len(self.subject.inspection.cover) if self.subject.inspection else 0
 
     def when_empty(self) -> str:
-        return self.subject.lack
+        scene = self.subject.scene
+        return "No case is lost." if scene.outline.outside and not scene.frame.lost_cases else self.subject.lack
 
     def draw(self, canvas: Canvas) -> None:
-        niche = self.subject.about(self.subject.niche)
+        niche = None if self.subject.scene.frame.graded else self.subject.about(self.subject.niche)
         self._order, self._solved = self.subject.case_order, self.subject.solves(niche) if niche else None
         super().draw(canvas)
 
     def draw_row(self, row: Canvas, index: int) -> None:
-        subject, palette, case = self.subject, row.palette, int(self._order[index])
+        subject, palette = self.subject, row.palette
+        if lost := subject.scene.frame.lost:
+            row.write_spans(0, 0, [("✕ ", palette.bad), (lost[index], palette.text)])
+            return
+        case = int(self._order[index])
         if self._solved is not None:
             row.write(0, 0, *(("✓", palette.text) if self._solved[case] else ("✕", palette.bad)))
         inputs = subject.feed.problem.case(case).inputs
@@ -123,15 +141,12 @@ class DetailPanel(InspectorPanel):
         facts = {"niche": f"{niche.label or niche.id}, {counted(size, 'member')}"}
         if not (about := subject.about(niche)) or not subject.inspection:
             return facts | {"": subject.lack}
-        solved, lanes = subject.solves(about), subject.feed.problem.lanes()
-        facts["raw fitness"] = _against(about.raw_fitness, subject.inspection.mean_raw_fitness)
+        if about.error is None:
+            facts["raw fitness"] = _against(about.raw_fitness, subject.inspection.mean_raw_fitness)
+        else:
+            facts["error"] = f"{figure(about.error)} (the median is {figure(subject.scene.frame.median_error or 0)})"
         facts["shared fitness"] = _against(about.shared_fitness, subject.inspection.mean_shared_fitness)
-        facts["solves"] = f"{solved.sum():,} of {counted(len(solved), 'case')}"
-        wrong = {name: int((~solved[cases]).sum()) for name, cases in lanes.items()}
-        if missed := [
-            f"{count:,} of {name}" if len(lanes[name]) > 1 else name for name, count in wrong.items() if count
-        ]:
-            facts["misses"] = ", ".join(missed)
+        facts |= self._hit_facts(about) if about.error is None else self._worst_group(about)
         if about.member and not subject.scene.outline.species:
             size_text = counted(about.size or 0, subject.scene.outline.size_unit)
             if subject.scene.frame.mean_depth is not None:  # the printed program has fewer symbols than that
@@ -139,11 +154,37 @@ class DetailPanel(InspectorPanel):
             facts["smallest member"] = f"{size_text}; y copies" if about.size else "y copies"
         return facts
 
+    def _hit_facts(self, about: NicheDetails) -> dict[str, str]:
+        solved, lanes = self.subject.solves(about), self.subject.feed.problem.lanes()
+        facts = {"solves": f"{solved.sum():,} of {counted(len(solved), 'case')}"}
+        wrong = {name: int((~solved[cases]).sum()) for name, cases in lanes.items()}
+        if missed := [
+            f"{count:,} of {name}" if len(lanes[name]) > 1 else name for name, count in wrong.items() if count
+        ]:
+            facts["misses"] = ", ".join(missed)
+        return facts
+
+    def _worst_group(self, about: NicheDetails) -> dict[str, str]:
+        errors = np.array([np.inf if error is None else error for error in about.errors])
+        means = {name: errors[cases].mean() for name, cases in self.subject.feed.problem.lanes().items() if len(cases)}
+        worst = max(means, key=means.__getitem__)
+        return {"worst group": f"{worst}, error {figure(means[worst])}"}
+
+    def _results_on(self, case: int) -> dict[str, str]:
+        subject, frame = self.subject, self.subject.scene.frame
+        if not frame.graded:
+            solvers = [n for n in frame.niches if (about := subject.about(n)) and subject.solves(about)[case]]
+            return {"solved by": ", ".join(n.label or n.id for n in solvers) or "none of the listed niches"}
+        if not (about := subject.about(subject.niche)):
+            return {}
+        columns = {"niche predicts": about.predicted, "niche's error": about.errors}
+        values = {name: column[case] for name, column in columns.items() if column}
+        return {name: "nothing finite" if value is None else f"{value:.6g}" for name, value in values.items()}
+
     def _case_facts(self, inspection: Inspection) -> dict[str, str]:
         subject = self.subject
         index = int(subject.case_order[min(subject.case_row, len(inspection.cover) - 1)])
         case, scene = subject.feed.problem.case(index), subject.scene
-        solvers = [n for n in scene.frame.niches if (about := subject.about(n)) and subject.solves(about)[index]]
         species = bool(scene.outline.species)
         return {
             "case": f"{index + 1:,} of {len(inspection.cover):,}",
@@ -151,7 +192,7 @@ class DetailPanel(InspectorPanel):
             "cover": f"{percent(inspection.cover[index])}, "
             f"and {percent(inspection.equilibrium_cover[index])} at equilibrium",
             "group": ", ".join(name for name, members in subject.feed.problem.lanes().items() if index in members),
-            "solved by": ", ".join(niche.label or niche.id for niche in solvers) or "none of the listed niches",
+            **self._results_on(index),
         }
 
     def action_roll(self, lines: int) -> None:

@@ -9,10 +9,13 @@ from textual.containers import Horizontal, Vertical
 from niche_tui.engine.messages import Inspect, Report, Stop
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
+from niche_tui.tui.dialogs.user_code import with_code
 from niche_tui.tui.drawing.canvas import Ink
 from niche_tui.tui.feeds import Feed
 from niche_tui.tui.inspector.panels import BloatPanel, CaseList, DetailPanel, NicheList, SharePanel
+from niche_tui.tui.inspector.scatter import BestScatter, NicheScatter
 from niche_tui.tui.inspector.subject import Subject
+from niche_tui.tui.inspector.without_cases import NeighboursPanel, RegionDetail, RegionList
 from niche_tui.tui.monitor.story import run_facts
 
 
@@ -25,7 +28,8 @@ class InspectorScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right", "step(1)", "Inspect the next generation"),
         Binding("left", "step(-1)", "Inspect the previous generation"),
-        Binding("y", "copy", "Copy the selected niche's smallest member"),
+        Binding("y", "copy", "Copy the selected niche's smallest or best member"),
+        Binding("l", "load", "Run the problem's code, for what the session does not store"),
         Binding("o", "order", "Order the cases by cover, or as the problem lists them"),
         Binding("i", "back", show=False),
     ]
@@ -38,16 +42,23 @@ class InspectorScreen(BaseScreen):
             CaseList(self.subject),
             DetailPanel(self.subject),
         )
+        self._has_cases = self.subject.scene.outline.offers.cases
+        if not self._has_cases:
+            self.niches, self._detail = RegionList(self.subject), RegionDetail(self.subject)
         self._ticket = 0
         self.set_class(self.subject.scene.outline.has_rules, "-rules")
 
     def panels(self) -> ComposeResult:
         with Horizontal(classes="row"):
-            yield Vertical(self.niches, self.cases, id="lists")
+            yield Vertical(self.niches, self.cases if self._has_cases else NeighboursPanel(self.subject), id="lists")
             with Vertical(id="details"):
                 yield self._detail
                 with Horizontal(id="charts"):
-                    yield SharePanel(self.subject)
+                    if self.subject.scene.outline.has_formula:  # whose niches last too briefly to have a history
+                        yield NicheScatter(self.subject)
+                        yield BestScatter(self.subject)
+                    else:
+                        yield SharePanel(self.subject)
                     if self.subject.scene.frame.mean_depth is not None:
                         yield BloatPanel(self.subject)
 
@@ -74,6 +85,12 @@ class InspectorScreen(BaseScreen):
     def on_mount(self) -> None:
         self._ask()
 
+    def on_resize(self) -> None:
+        """Beside the plots of a formula, the mean program needs a wide screen."""
+        if self.subject.scene.outline.has_formula:
+            self.query_one(BloatPanel).display = self.size.width >= 180
+            self.query_one("#charts").styles.height = "3fr"
+
     def on_unmount(self) -> None:
         self._drop_question()
 
@@ -88,6 +105,9 @@ class InspectorScreen(BaseScreen):
         subject = self.subject
         if subject.scene.outline.outside:
             subject.lack = "An outside program's session does not store this."
+            return
+        if self.niche_app.engine.lacks_code(subject.feed.timeline.header):
+            subject.lack = f"Press l to run {subject.scene.outline.code} for this."
             return
 
         def answered(report: Report) -> None:
@@ -116,6 +136,16 @@ class InspectorScreen(BaseScreen):
             self.niches.selected = self.subject.niche_row = ids.index(chosen.id) if chosen and chosen.id in ids else 0
             self._ask()
             self.redraw()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "order":
+            return self._has_cases
+        if action == "load":
+            return self.niche_app.engine.lacks_code(self.subject.feed.timeline.header)
+        return super().check_action(action, parameters)
+
+    def action_load(self) -> None:
+        with_code(self.niche_app, self.subject.feed.timeline.header, self._ask)
 
     def action_order(self) -> None:
         self.subject.by_cover = not self.subject.by_cover

@@ -1,12 +1,18 @@
 """What the inspector's panels share: a generation, what is known of it, and what is selected."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from niche_tui.charts.scene import Scene
 from niche_tui.common.arrays import Bools, Ints, unpack
-from niche_tui.common.records import Niche
+from niche_tui.common.records import Champion, Niche
 from niche_tui.engine.messages import Inspection, NicheDetails
 from niche_tui.tui.feeds import Feed
+
+if TYPE_CHECKING:
+    from niche_tui.problems.problem import Scatter
 
 
 class Subject:
@@ -23,6 +29,16 @@ class Subject:
         self.scene = Scene(self.feed.timeline, generation, (0, max(len(self.feed.timeline) - 1, 1)))
         self.inspection: Inspection | None = None
         self.lack = "Asking the engine…"  # why there is no inspection
+        vars(self).pop("scatters", None)
+
+    @property
+    def champion(self) -> Champion | None:
+        found = self.feed.timeline.champion_at(self.scene.cursor)
+        return found[1] if found else None
+
+    @cached_property
+    def scatters(self) -> "tuple[Scatter, Scatter] | None":
+        return self.feed.problem.scatters(self.champion) if self.champion else None
 
     @property
     def niche(self) -> Niche | None:

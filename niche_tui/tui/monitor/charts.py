@@ -30,7 +30,8 @@ class ChartPanel(TimePanel):
 class NichesPanel(ChartPanel):
     TITLE = "Niche proportions"
     GUIDE = (
-        "The whole population over time, with a band for each guild, rule or species. A guild is everyone who has "
+        "The whole population over time, with a band for each guild, rule, species, peak or cluster. "
+        "A guild is everyone who has "
         "mastered the same groups of cases, and those who have mastered more lie higher. One wide band is a stall, a "
         "succession of bands is progress, and green is the solution. Edges are smoothed a little. "
         "A band may hold many behaviours or one, so the "
@@ -49,9 +50,14 @@ class NichesPanel(ChartPanel):
 
     def _keys(self) -> list[list[Span]]:
         scene, theory = self.scene, self.theme.palette.theory
+        if not scene.outline.has_equilibrium:
+            return self.remarks("clusters, by distance" if self.size.width > 58 else "clusters")
         if not scene.outline.offers.lasting_niches:
             if not scene.frame.guilds:
                 return self.remarks("the largest niches, by rank")
+            if scene.frame.graded:
+                wide = self.size.width > 58
+                return self.remarks("guilds, relative to each generation" if wide else "relative guilds")
             return self.remarks("guilds, by what they have mastered" if self.size.width > 58 else "guilds")
         if not 0 < len(scene.outline.species) <= charts.MOST_LINES:
             return [[("sharing would give ▾" if self.size.width > 44 else "sharing's aim ▾", theory)]]
@@ -101,7 +107,9 @@ class ErrorPanel(ChartPanel):
         "Error is the share of all cases that an individual gets wrong, whatever the treatment. Rules and species are "
         "judged as a team: by the rule set's errors, or the resources that nobody uses. Below is the best answer so "
         "far. A run is fitted when an individual gets right all that selection sees, which may be only a sample, and "
-        "solved only when one is right on every case, including check cases that selection never sees."
+        "solved only when one is right on every case, including check cases that selection never sees. "
+        "Graded errors are in the problem's own units, which for a formula is 1 - R², and beside the best is the "
+        "median, since one wild individual can make the mean."
     )
 
     def legend(self) -> list[list[Span]]:
@@ -110,7 +118,9 @@ class ErrorPanel(ChartPanel):
     def draw_scene(self, canvas: Canvas) -> None:
         """Rules are short enough to read, so they come before the chart. A program gets what the chart leaves."""
         scene = self.scene
-        if scene.outline.has_rules:
+        if scene.outline.has_formula:  # which has a panel of its own
+            room = 0
+        elif scene.outline.has_rules:
             room = canvas.height if canvas.height < 14 else canvas.height - 6
         else:
             room = canvas.height // 3 if canvas.height >= 12 else canvas.height // 8
@@ -128,12 +138,16 @@ class CoverPanel(TimePanel):
         "A lane for each group of cases, showing over time the share of the population that gets them right. A lane "
         "brightens on the way from chance to mastery, so one that stays dim is being ignored. Each rule covers few "
         "cases by design, so for rules a full lane is the cover that sharing would give. The figures are the cover at "
-        "the cursor and, in amber, at equilibrium. A case that nobody gets right is lost."
+        "the cursor and, in amber, at equilibrium. A case that nobody gets right is lost. With graded errors, cover "
+        "is the mean reward, and rewards are relative to the generation's median error: it shows which cases are hard "
+        "now, and does not rise as the run improves. The guilds' skills are relative too."
     )
 
     def legend(self) -> list[list[Span]]:
         palette, hidden = self.theme.palette, len(self.scene.outline.groups) - (self.size.height - 2)
         items = self.remarks(f"{hidden} more: f fills" if hidden > 0 else "")
+        if len(self.scene.timeline) and self.scene.frame.graded:
+            items += self.remarks("relative to the generation")
         words = "sharing would give" if self.size.width > 44 else "sharing's aim"
         return [*items, [("now  ", palette.text), (words, palette.theory)]] if self.size.width >= 32 else items
 

@@ -16,6 +16,7 @@ from niche_tui.engine.messages import Order, Start, Step, Warm
 from niche_tui.engine.resuming import order_from_key
 from niche_tui.sessions.descent import objection
 from niche_tui.treatments import TREATMENTS
+from niche_tui.treatments.treatment import WithinRadius
 from niche_tui.tui import scrubber
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.dialogs.user_code import show_failure, with_code
@@ -23,9 +24,17 @@ from niche_tui.tui.drawing.canvas import Ink
 from niche_tui.tui.engine_link import LiveFeed
 from niche_tui.tui.feeds import Feed
 from niche_tui.tui.monitor.charts import CoverPanel, ErrorPanel, NichesPanel, VariancePanel
+from niche_tui.tui.monitor.figures import FormulaPanel, MetricsPanel
 from niche_tui.tui.monitor.now import NowPanel
 from niche_tui.tui.monitor.pay import PayPanel
 from niche_tui.tui.monitor.story import Story, run_facts
+from niche_tui.tui.monitor.without_cases import (
+    DistancePanel,
+    FitnessPanel,
+    LandscapePanel,
+    NicheCountPanel,
+    RegionsPanel,
+)
 from niche_tui.tui.playhead import Playhead
 from niche_tui.tui.timed import TimedScreen
 from niche_tui.tui.treatment_keys import treatment_keys
@@ -33,7 +42,13 @@ from niche_tui.tui.treatment_keys import treatment_keys
 STEPS = {
     "fitness_ratio": (0.1, 0.2, 1 / 3, 0.5, 2 / 3, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 10),
     "overlap": (0, 0.1, 0.2, 0.25, 1 / 3, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
+    "radius": (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1),
 }
+WITHOUT_CASES = (
+    "Each individual has one fitness. Under raw, the fittest take over, and the population gathers in one place. The "
+    "other treatments make an individual compete mostly with those near it, so that several niches can live side by "
+    "side. Switch the treatment with the number keys and watch what happens."
+)
 
 
 class MonitorScreen(TimedScreen):
@@ -47,6 +62,8 @@ class MonitorScreen(TimedScreen):
         Binding("y", "take_advice", "Make the change of setting that the narrator offers"),
         Binding("right_square_bracket", "nudge('fitness_ratio', 1)", "Raise the fitness ratio", key_display="]"),
         Binding("left_square_bracket", "nudge('fitness_ratio', -1)", "Lower the fitness ratio", key_display="["),
+        Binding("right_square_bracket", "nudge('radius', 1)", "Widen the radius", key_display="]"),
+        Binding("left_square_bracket", "nudge('radius', -1)", "Narrow the radius", key_display="["),
         Binding("full_stop", "nudge('overlap', 1)", "Raise the overlap", key_display="."),
         Binding("comma", "nudge('overlap', -1)", "Lower the overlap", key_display=","),
         Binding("s", "settings", "Change settings from the next generation on"),
@@ -67,8 +84,11 @@ class MonitorScreen(TimedScreen):
         self._coming: LiveFeed | None = None  # a branch or restart, shown once it has a new frame
         self._parents: list[Playhead] = []  # where each branch was made, to go back to
         self._pending: Values = {}
+        self._metrics = 0  # how many the layout has room for
         self._reported: Failure | None = None
         self._outline = feed.timeline.header.outline
+        if not self._outline.offers.cases:
+            self.GUIDE = WITHOUT_CASES
         self._keys = treatment_keys(self._outline)
         for name, key in self._keys.items():
             if key:
@@ -80,6 +100,9 @@ class MonitorScreen(TimedScreen):
 
     def panels(self) -> ComposeResult:
         """Two columns. The panels that follow the first in each are sized in `on_resize`."""
+        if not self._outline.offers.cases:
+            yield from self._panels_without_cases()
+            return
         left: list[Widget]
         right: list[Widget]
         if self._shows_pay:
@@ -90,10 +113,44 @@ class MonitorScreen(TimedScreen):
             left, right = [Horizontal(VariancePanel(), CoverPanel(), id="below")], [ErrorPanel()]
         else:
             left, right = [Horizontal(VariancePanel(), ErrorPanel(), id="below")], [CoverPanel()]
+            if self._outline.has_formula or self._outline.outside:
+                right.insert(0, FormulaPanel(id="extra") if self._outline.has_formula else MetricsPanel(id="extra"))
         yield Story()
         with Horizontal(classes="row"):
             yield Vertical(NichesPanel(), *left, id="left")
             yield Vertical(NowPanel(), *right, id="right")
+
+    def _panels_without_cases(self) -> ComposeResult:
+        """A profile needs the screen's width, and a map its height."""
+        landscape = self._outline.landscape
+        yield Story()
+        if not landscape:
+            left = Vertical(NichesPanel(), Horizontal(DistancePanel(), NicheCountPanel(), id="below"), id="left")
+            yield Horizontal(left, Vertical(RegionsPanel(), FitnessPanel(), id="right"), classes="row")
+            return
+        details = Horizontal(FitnessPanel(), DistancePanel(), id="details")
+        if len(landscape.variables) == 1:
+            self.add_class("-profile")
+            yield LandscapePanel()
+            yield Horizontal(NichesPanel(), RegionsPanel(), details, id="below")
+        else:
+            right = Vertical(RegionsPanel(), NichesPanel(), details, id="right")
+            yield Horizontal(LandscapePanel(), right, classes="row")
+
+    def _fit_without_cases(self, rows: int) -> None:
+        landscape, width, now = self._outline.landscape, self.size.width, self.query_one(RegionsPanel)
+        if not landscape:
+            self.query_one("#below").styles.height = rows * 2 // 5
+            now.styles.height = min(max(rows * 2 // 5, 7), MAX_NICHES + 3)
+            return
+        listed = min(len(landscape.peaks), MAX_NICHES + 1) + 2
+        if len(landscape.variables) == 1:
+            self.query_one("#below").styles.height = min(max(rows // 3, listed), rows * 2 // 5)
+            self.query_one("#details").display = width >= 140
+        else:
+            self.query_one(LandscapePanel).styles.width = min(2 * rows + 4, width * 3 // 5)
+            now.styles.height = min(listed, rows * 2 // 5)
+            self.query_one("#details").display = rows >= 26
 
     @property
     def _shows_pay(self) -> bool:
@@ -120,9 +177,12 @@ class MonitorScreen(TimedScreen):
             self.niche_app.watched = self.feed
 
     def on_resize(self) -> None:
-        outline, cover = self._outline, self.query_one(CoverPanel)
+        outline = self._outline
         rows, lanes = self.size.height - (6 if self.size.height < 30 else 7), max(1, len(outline.groups))
-        below = rows * 2 // 5
+        if not outline.offers.cases:
+            self._fit_without_cases(rows)
+            return
+        cover, below = self.query_one(CoverPanel), rows * 2 // 5
         if self._shows_pay:
             below = min(max(outline.cases, len(outline.species)) + 3, rows * 5 // 9)
             now = len(outline.species) + (5 if len(outline.species) == 2 else 2)
@@ -133,9 +193,27 @@ class MonitorScreen(TimedScreen):
             below = min(max(below, lanes + 2), rows * 5 // 9)
             self.query_one(NowPanel).styles.height = min(max(rows * 2 // 5, 6), MAX_NICHES + 3)
         else:
-            lane = max(1, min((rows - MAX_NICHES - 4) // lanes, (rows * 3 // 5 - 2) // lanes, 4))
-            cover.styles.height = min(lanes * lane + 2, rows * 3 // 5)
+            extra = self._size_extra(rows)
+            lane = max(1, min((rows - extra - MAX_NICHES - 4) // lanes, (rows * 3 // 5 - 2) // lanes, 4))
+            cover.styles.height = min(lanes * lane + 2, rows * 3 // 5, rows - extra - 5)
+            cover.display = not outline.has_formula or rows - extra - lanes >= 10
         self.query_one("#below").styles.height = below
+
+    def _size_extra(self, rows: int) -> int:
+        """The rows that the formula or the metrics take, if there are any."""
+        self._metrics, height = len(self.feed.timeline.tally.metrics), 0
+        if self._outline.has_formula:
+            height = max(rows // 3, 9)
+        elif self._metrics:
+            height = 2 + (min(self._metrics, 2) if rows < 30 else min(self._metrics * 6, rows // 3 - 2))
+        for panel in self.query("#extra"):
+            panel.styles.height, panel.display = height, height > 0
+        return height
+
+    def redraw(self) -> None:
+        if len(self.feed.timeline.tally.metrics) != self._metrics and self.query("#extra"):
+            self.on_resize()
+        super().redraw()
 
     def on_unmount(self) -> None:
         self._release(self.feed, self._coming, *self.playhead.companions)
@@ -167,6 +245,7 @@ class MonitorScreen(TimedScreen):
             Hint("b", "branch", "branch"),
             Hint("v", "race", "race"),
             Hint("m", "futures", "futures"),
+            *([Hint("[]", "radius", "nudge('radius', 1)")] if "radius" in self._nudged() else []),
             step,
             speed,
             Hint("i", "inspect", "inspect"),
@@ -183,10 +262,11 @@ class MonitorScreen(TimedScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         timeline = self.feed.timeline
         ours = not timeline.header.outline.outside and len(timeline) > 0
+        nudged = self._nudged() & set(parameters) if parameters else self._nudged()
         allowed = {
             "switch": self.feed.steerable or (ours and not self.feed.live),
             "take_advice": self.feed.steerable and ours and bool(self._advised()),
-            "nudge": self.feed.steerable and ours and STEPS.keys() <= set(self._outline.tunable),
+            "nudge": self.feed.steerable and ours and bool(nudged),
             "settings": self.feed.steerable and ours,
             "branch": ours,
             "race": ours,
@@ -198,6 +278,21 @@ class MonitorScreen(TimedScreen):
             "back": bool(self._parents) or super().check_action("back", ()),
         }
         return allowed.get(action, super().check_action(action, parameters))
+
+    def _nudged(self) -> set[str]:
+        """The settings that have keys of their own here."""
+        if "fitness_ratio" in self._outline.tunable:
+            return {"fitness_ratio", "overlap"}
+        return {"radius"} & set(self._own_settings())
+
+    def _own_settings(self) -> list[str]:
+        """Those of the treatment in force. A landscape's theory follows the radius under any treatment."""
+        settings = self._settings() | self._pending
+        treatment = TREATMENTS.get(str(settings.get("treatment")))
+        keys = ["radius"] if self._outline.landscape else []
+        if treatment:
+            keys += [key for key in treatment.__struct_fields__ if key not in (*keys, *treatment.WHILE_CHOSEN)]
+        return [key for key in keys if key == "radius" or settings.get(key) is not None]
 
     def polled(self) -> None:
         feed, coming = self.feed, self._coming
@@ -248,8 +343,15 @@ class MonitorScreen(TimedScreen):
         self._try_settings(self._advised())
 
     def action_nudge(self, key: str, direction: int) -> None:
-        value = float((self._settings() | self._pending)[key] or 0)
-        beyond = [step for step in STEPS[key][::direction] if (step - value) * direction > 1e-6]
+        settings = self._settings() | self._pending
+        value = float(settings[key] or 0)
+        if (
+            key == "radius"
+            and not value
+            and issubclass(treatment := TREATMENTS[str(settings["treatment"])], WithinRadius)
+        ):
+            value = treatment.RADIUS_ON_HITS
+        beyond = [step for step in STEPS[key][::direction] if (step - value) * direction > 0.02 * value]
         if beyond:
             self._try_settings({key: beyond[0]})
 
@@ -262,7 +364,9 @@ class MonitorScreen(TimedScreen):
     def action_settings(self) -> None:
         from niche_tui.tui.dialogs.form import Form
 
-        values = {key: (self._settings() | self._pending).get(key) for key in self._outline.tunable}
+        values = {
+            key: (self._settings() | self._pending).get(key) for key in [*self._outline.tunable, *self._own_settings()]
+        }
         note = "The change is recorded, like a switch."
         self.app.push_screen(Form("Change settings", note, self._outline.offers, values, self._change_settings))
 
@@ -320,7 +424,8 @@ class MonitorScreen(TimedScreen):
     def action_ancestry(self) -> None:
         from niche_tui.tui.ancestry import AncestryScreen
 
-        self.app.push_screen(AncestryScreen(self.feed.timeline, self.playhead.cursor))
+        timeline, at = self.feed.timeline, self.playhead.cursor
+        with_code(self.niche_app, timeline.header, lambda: self.app.push_screen(AncestryScreen(timeline, at)))
 
     def _open(self, order: Order) -> None:
         with_code(self.niche_app, self.feed.timeline.header, lambda: self._send(order))

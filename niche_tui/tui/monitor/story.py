@@ -6,7 +6,7 @@ from textual.geometry import Size
 from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import Theme
 from niche_tui.common.records import Values
-from niche_tui.common.text import counted
+from niche_tui.common.text import counted, fitness_text, peaks_text, r2_text
 from niche_tui.sessions.narrator import Note
 from niche_tui.sessions.tally import progress_text
 from niche_tui.treatments import TREATMENTS
@@ -99,6 +99,8 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, theme: Theme)
         ("unused " if scene.outline.species else "error ", palette.muted),
         (scene.error_text(frame.best_error), strong),
     ]
+    if not scene.outline.offers.cases:
+        error = [("fitness ", palette.muted), (fitness_text(frame.best_fitness), strong)]
     facts.append(Fact(error, 5 if scene.outline.species else 3))
     if scene.note.headline and not scene.outline.species:
         facts.append(Fact([(scene.note.headline, palette.bad if scene.note.tone == "bad" else palette.text)], 4))
@@ -107,7 +109,10 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, theme: Theme)
     if frame.invalid:
         facts.append(Fact([(f"{frame.invalid:,} invalid", palette.bad)]))
     reached = timeline.tally.outcome.as_of(scene.cursor).milestones
-    facts.append(Fact([outcome_so_far(scene, theme)], 0 if reached else 6))
+    if reached or scene.outline.landscape or scene.outline.has_formula:
+        facts.append(Fact([outcome_so_far(scene, theme)]))
+    elif scene.outline.offers.cases:  # with one fitness there may be no goal to meet
+        facts.append(Fact([outcome_so_far(scene, theme)], 6))
     if parent := timeline.header.parent:
         facts.append(Fact([(f"branched at {parent.generation:,}", palette.muted)], 5))
     if not scene.outline.outside:
@@ -131,6 +136,13 @@ def outcome_so_far(scene: Scene, theme: Theme) -> Span:
     palette = theme.palette
     outcome = scene.timeline.tally.outcome.as_of(scene.cursor)
     passed = outcome.milestones
+    if scene.outline.landscape:
+        held, peaks = scene.frame.peaks_held or 0, len(scene.outline.landscape.peaks)
+        return f"{peaks_text(held, peaks)} held", Ink(palette.good if held == peaks else palette.text, bold=True)
+    if outcome.fitted_at is None and (found := scene.timeline.champion_at(scene.cursor)):
+        fit = found[1].fit
+        if fit and fit.test_r2 is not None:
+            return f"held-out R² {r2_text(fit.test_r2)}", palette.text
     if not scene.outline.species:
         text = progress_text(outcome.fitted_at, outcome.solved_at)
         if outcome.solved_at is None:
