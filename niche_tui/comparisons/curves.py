@@ -10,7 +10,7 @@ from niche_tui.charts.graphs import Graph, Hue, Series
 from niche_tui.charts.session import on_error_scale
 from niche_tui.common.arrays import Floats
 from niche_tui.comparisons.estimates import Sample, kaplan_meier, wilson
-from niche_tui.comparisons.outcomes import FIRST_LOSS, TIME_TO_FIT, TIME_TO_SOLVE, Measure, measure_of
+from niche_tui.comparisons.outcomes import FIRST_LOSS, PEAKS_HELD, TIME_TO_FIT, TIME_TO_SOLVE, Measure, measure_of
 from niche_tui.comparisons.records import Comparison, Group, Trial
 from niche_tui.comparisons.results import Result, results
 from niche_tui.comparisons.schedules import SWITCH, read_schedule
@@ -115,7 +115,7 @@ def group_graphs(comparison: Comparison, shown: Sequence[int], colours: Sequence
         ]
         y_label = "share of runs" if comparison.recorded else "share, 95% interval"
         found.append(Graph(_success(comparison), "generation", y_label, series, "percent", top=1))
-    elif measure.name not in (trace.name for trace in traces(comparison)):
+    elif not comparison.metric and measure is not PEAKS_HELD:  # the first trace shows those
         found.append(_distribution(measure, [(name, hue, group) for name, hue, group, _ in lines]))
     for trace in traces(comparison):
         series = []
@@ -164,15 +164,17 @@ def _success(comparison: Comparison) -> str:
 
 
 def _distribution(measure: Measure, lines: list[tuple[str, Hue, Group]]) -> Graph:
-    """The share of each group's runs that reach each value."""
+    """The share of each group's runs that do as well as each value, or better. The very worst are off the axis."""
     samples = [np.sort(measure.sample(group.trials).values) for _, _, group in lines]
-    low, high = _extent([np.quantile(values, [0.05, 1], method="nearest") for values in samples if len(values)])
-    x = np.linspace(low, high, 401)
-    series = [
-        Series(name, x, 1 - np.searchsorted(values, x) / (len(values) or np.nan), hue)
-        for (name, hue, _), values in zip(lines, samples, strict=True)
-    ]
-    title = f"Runs that reach each {measure.heading}"
+    shown = [0.05, 1] if measure.larger_wins else [0, 0.95]
+    low, high = _extent([np.quantile(values, shown, method="nearest") for values in samples if len(values)])
+    x, series = np.linspace(low, high, 401), []
+    for (name, hue, _), values in zip(lines, samples, strict=True):
+        reached = (
+            len(values) - np.searchsorted(values, x) if measure.larger_wins else np.searchsorted(values, x, "right")
+        )
+        series.append(Series(name, x, reached / (len(values) or np.nan), hue))
+    title = f"Runs that reach each {measure.noun}"
     return Graph(title, measure.heading, "share of runs", series, "percent", top=1, span=(low, high))
 
 

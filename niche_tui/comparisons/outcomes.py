@@ -24,7 +24,12 @@ class Measure(NamedTuple):
     text: Callable[[float], str] = figure
     timed: bool = False
     is_share: bool = False
+    is_count: bool = False
     held_out: bool = False
+
+    @property
+    def noun(self) -> str:
+        return f"number of {self.heading}" if self.is_count else self.heading
 
     def sample(self, trials: list[Trial]) -> Sample:
         values = [self.of(trial) for trial in trials]
@@ -50,11 +55,11 @@ FIRST_LOSS = Measure(
 )  # fmt: skip
 SPECIES_LEFT = Measure(
     "surviving", "species", "species", "the number of species left at the end",
-    lambda trial: trial.surviving, larger_wins=True, text=_count,
+    lambda trial: trial.surviving, larger_wins=True, text=_count, is_count=True,
 )  # fmt: skip
 PEAKS_HELD = Measure(
     "peaks_held", "peaks held", "peaks", "the number of peaks held at the end",
-    lambda trial: trial.peaks_held, larger_wins=True, text=_count,
+    lambda trial: trial.peaks_held, larger_wins=True, text=_count, is_count=True,
 )  # fmt: skip
 ACCURACY = Measure(
     "test_accuracy", "accuracy", "accuracy", "the accuracy of a run's best answer on the held-out rows",

@@ -106,6 +106,15 @@ def _lengths_differ(comparison: Comparison) -> bool:
     return comparison.recorded and len({t.generations for group in comparison.groups for t in group.trials}) > 1
 
 
+def _some_stopped(comparison: Comparison) -> bool:
+    limits = map(comparison.limit_of, comparison.groups)
+    return any(
+        trial.generations < limit
+        for group, limit in zip(comparison.groups, limits, strict=True)
+        for trial in group.trials
+    )
+
+
 def _span(numbers: Iterable[int]) -> str:
     first, *others = sorted(set(numbers))
     return f"{first:,}-{others[-1]:,}" if others else f"{first:,}"
@@ -171,7 +180,7 @@ def notes(comparison: Comparison) -> list[str]:
         )
     if _lengths_differ(comparison):
         ends.append("The runs differ in length, and each counts with its last values.")
-    elif not comparison.full and any(result.solved or result.mean_surviving for result in found):
+    elif _some_stopped(comparison):
         stopped = "A run down to one species" if comparison.of_species else "A solved run"
         ends.append(f"{stopped} stops, and holds its last values in the curves.")
     if comparison.switches:
@@ -190,7 +199,7 @@ def reminders(comparison: Comparison) -> list[str]:
     """The gist of the notes."""
     tests = dict.fromkeys(result.test for result in results(comparison) if result.test)
     against = label(comparison.groups[0].levels(), [comparison.tested_level()])
-    held = [] if comparison.full else ["in the curves, a run that stopped early holds its last values"]
+    held = ["in the curves, a run that stopped early holds its last values"] if _some_stopped(comparison) else []
     return ["(95% interval)", *(f"p: {test} against {against}, Holm-corrected" for test in tests), *held]
 
 
@@ -216,6 +225,8 @@ def conclusion(comparison: Comparison) -> str:
     named = [(name, result) for name, result in named if result.at == at]
     if past.solved_at is not None and measure.timed:
         return f"The run was solved at generation {past.solved_at:,}, so every future from {at:,} is solved already."
+    p_values = [result.holm_p_value for _, result in named if result.holm_p_value is not None]
+    doubt = " The difference could be chance." if p_values and min(p_values) >= 0.05 else ""
     if measure.timed:
         named.sort(key=lambda pair: -_successes(pair[1]) / pair[1].runs)
         (name, best), verb = named[0], "lost no species in" if comparison.of_species else "solved"
@@ -225,10 +236,10 @@ def conclusion(comparison: Comparison) -> str:
                 f"{_successes(result):,}" if result.runs == best.runs else f"{_successes(result):,} of {result.runs:,}"
             )
             parts.append(f"{name} in {count}" if comparison.of_species else f"{name} {count}")
-        return f"From generation {at:,}, {_listed(parts)}."
+        return f"From generation {at:,}, {_listed(parts)}.{doubt}"
     named.sort(key=lambda pair: pair[1].outcome_median or 0, reverse=measure.larger_wins)
     parts = [f"{measure.text(result.outcome_median or 0)} under {name}" for name, result in named]
-    return f"From generation {at:,}, the median for {measure.heading} was {_listed(parts)}."
+    return f"From generation {at:,}, the median {measure.noun} was {_listed(parts)}.{doubt}"
 
 
 def _last_chances(comparison: Comparison, named: list[tuple[str, Result]]) -> str:

@@ -113,7 +113,8 @@ def test_several_starts_are_charted_and_summed_up(in_process):
     assert "0 under shared" in result.summary["conclusion"]
     assert list(result.table("runs")["at"]) == [0] * 16 + [59] * 16
     single = niche_tui.compare(parent, at=0, runs=8, seed=1).summary["conclusion"]
-    assert single == f"From generation 0, shared solved {shared['solved']} of 8 and raw {raw['solved']}."
+    assert single.startswith(f"From generation 0, shared solved {shared['solved']} of 8 and raw {raw['solved']}.")
+    assert ("could be chance" in single) == (shared["outcome_p_value"] >= 0.05)
 
 
 def test_futures_of_a_solved_run_say_so(in_process):

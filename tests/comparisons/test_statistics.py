@@ -5,7 +5,9 @@ import pytest
 from msgspec.structs import replace
 from scipy import stats
 
+from niche_tui.charts.graphs import value_at
 from niche_tui.comparisons import wording
+from niche_tui.comparisons.curves import graphs
 from niche_tui.comparisons.estimates import Sample, chance_of_larger, holm, kaplan_meier, median_interval, median_of
 from niche_tui.comparisons.plan import plan
 from niche_tui.comparisons.records import Group, Trial
@@ -58,6 +60,8 @@ def test_when_nothing_is_solved_final_errors_are_tested():
     # Of the 20 ways to split six values, two are as uneven as this.
     assert (shared.outcome, shared.effect, shared.p_value) == ("best_error", 1, None)
     assert shared.holm_p_value == pytest.approx(2 / 20)
+    _, line = graphs(comparison)[0].series
+    assert [value_at(line, error) for error in (0.15, 0.25, 0.35)] == pytest.approx([1 / 3, 2 / 3, 1])
     assert wording.table(comparison).headings[3:] == ["error", "wins", "p(error)"]
 
 

@@ -1,13 +1,14 @@
 """The two kinds of panel that show a comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from rich.cells import cell_len
 from textual.geometry import Size
 
 from niche_tui.charts.graphs import Graph, Hue
 from niche_tui.comparisons.wording import Table
-from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, wrapped
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten, wrapped
 from niche_tui.tui.drawing.graph import draw_graph, key_of
 from niche_tui.tui.list_panel import ListPanel
 from niche_tui.tui.panel import Panel
@@ -39,7 +40,9 @@ class TablePanel(ListPanel):
 
     HEADING_ROWS = 1
     ROWS_FOR_NOTES = 30
-    SPARE: tuple[str, ...] = ()  # the headings of columns that give way on a narrow screen, in that order
+    SPARE: ClassVar[Mapping[str, int]] = {}
+    """The columns that give way on a narrow screen, in order, each to keep this gap between the others."""
+    LONGEST_NAME = 32
 
     table = Table([], [])
     hues: Sequence[Hue] = ()  # of each row's line, if the rows have lines
@@ -47,6 +50,7 @@ class TablePanel(ListPanel):
     _widths: Sequence[int] = ()
 
     def show(self, table: Table, hues: Sequence[Hue] = (), notes: Sequence[str] = ()) -> None:
+        table = table._replace(rows=[[shorten(name, self.LONGEST_NAME), *cells] for name, *cells in table.rows])
         self.table, self.hues, self.notes = table, hues, notes
         self._widths = [max(map(cell_len, column)) for column in zip(table.headings, *table.rows, strict=True)]
 
@@ -79,8 +83,8 @@ class TablePanel(ListPanel):
     def _write_cells(self, canvas: Canvas, cells: list[str], ink: Ink) -> None:
         x = 2 if self.hues else 0
         widths, headings = dict(enumerate(self._widths)), self.table.headings
-        for heading in self.SPARE:
-            if x + sum(widths.values()) + len(widths) - 1 > canvas.width and heading in headings:
+        for heading, least_gap in self.SPARE.items():
+            if x + sum(widths.values()) + least_gap * (len(widths) - 1) > canvas.width and heading in headings:
                 place = headings.index(heading)
                 if heading != "size" or len({row[place] for row in self.table.rows}) == 1:
                     del widths[place]

@@ -31,7 +31,7 @@ CHARTS_GUIDE = (
 
 class ResultsPanel(TablePanel):
     TITLE = "Results"
-    SPARE = ("size", "fitted", "length", "left", "wins", "runs")
+    SPARE: ClassVar = {"size": 2, "fitted": 2, "left": 1, "length": 1, "wins": 1, "runs": 1}
     reminders: Sequence[str] = ()  # in place of the notes, on a low screen
 
     def legend(self) -> list[list[Span]]:

@@ -28,7 +28,7 @@ from niche_tui.tui.drawing.canvas import Ink, shorten
 class SeedsPanel(TablePanel):
     TITLE = "Runs"
     GUIDE = "How each run came out. A dash means that it never got there."
-    SPARE = ("fitted",)
+    SPARE: ClassVar = {"fitted": 1}
 
 
 class SeedsScreen(FollowingScreen):
