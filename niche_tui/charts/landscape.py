@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints
-from niche_tui.common.records import Frame, Landscape, Niche, peak_id
+from niche_tui.common.records import MAX_NICHES, Frame, Landscape, Niche, peak_id
 from niche_tui.problems.landscapes.points import unpacked
 from niche_tui.problems.landscapes.terrain import Terrain, terrain_of
+
+CONTOURS = 9
+LEAST_LABELLED = 0.05
 
 
 class Summit(NamedTuple):
@@ -22,7 +25,7 @@ class Ground(NamedTuple):
     """The landscape cut into equal cells, with an axis for each variable."""
 
     heights: Floats  # at each one's middle, or of the peak that is in it; NaN where there is none
-    ranks: Floats  # the share of the cells that are lower, which shows the shape better than a few deep corners allow
+    contours: Ints  # from 0 up, or -1
     basins: Ints
 
 
@@ -43,6 +46,9 @@ class LandscapeView:
             for number in range(len(survey.heights))
             if peak_id(number) in listed
         ]
+        if len(survey.heights) > MAX_NICHES:  # so many labels would hide the ground
+            self.summits = [summit for summit in self.summits if summit.niche.share >= LEAST_LABELLED]
+        self.highest = survey.places[0]
 
     @property
     def reach(self) -> float:
@@ -72,5 +78,7 @@ def _ground(terrain: Terrain, sides: tuple[int, ...]) -> Ground:
     places[tuple(cells_of(peaks, *sides).T)] = peaks
     heights = terrain.heights(places)
     known = np.sort(heights[~np.isnan(heights)])
-    ranks = np.where(np.isnan(heights), np.nan, np.searchsorted(known, heights) / max(len(known), 1))
-    return Ground(heights, ranks, terrain.basins_of(places.reshape(-1, len(sides))).reshape(sides))
+    # By rank, or a few deep corners would take all the contours. Squaring gives the summits more than the lowlands.
+    ranks = np.searchsorted(known, heights) / max(len(known), 1)
+    contours = np.where(np.isnan(heights), -1, (ranks**2 * CONTOURS).astype(np.int64))
+    return Ground(heights, contours, terrain.basins_of(places.reshape(-1, len(sides))).reshape(sides))

@@ -1,17 +1,24 @@
 """A landscape with a generation on it, as a panel of a figure."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Ellipse
+from matplotlib.patheffects import withStroke
 
-from niche_tui.charts.landscape import LandscapeView
+from niche_tui.charts.landscape import CONTOURS, LandscapeView
 from niche_tui.charts.theme import LIGHT, Theme
 from niche_tui.common.text import figure, percent
 
 THEME = Theme(LIGHT)
 SIDES = {1: (800,), 2: (240, 240)}
-CONTOURS = 9
+LABEL: dict[str, Any] = {
+    "textcoords": "offset points",
+    "ha": "center",
+    "path_effects": [withStroke(linewidth=2.5, foreground="white")],
+}
 
 
 def draw_landscape(axes: Axes, view: LandscapeView) -> None:
@@ -34,18 +41,19 @@ def draw_landscape(axes: Axes, view: LandscapeView) -> None:
             )
     else:
         colours = np.array([to_rgb(colour) for colour in LIGHT.series])[ground.basins % len(LIGHT.series)]
-        strength = 0.06 + 0.5 * np.nan_to_num(np.floor(ground.ranks**2 * CONTOURS)) / CONTOURS
-        image = np.dstack([colours, np.where(np.isnan(ground.ranks), 0, strength)]).swapaxes(0, 1)
+        strength = 0.06 + 0.5 * ground.contours / CONTOURS
+        image = np.dstack([colours, np.where(ground.contours < 0, 0, strength)]).swapaxes(0, 1)
         axes.imshow(image, origin="lower", extent=(*across, *up), aspect="auto")
-        if view.radius is not None and peaks:
+        if view.radius is not None:
             width, height = (2 * view.reach * (high - low) for low, high in (across, up))
-            axes.add_artist(Ellipse((peaks[0][0], peaks[0][1]), width, height, fill=False, ls=":", color=LIGHT.text))
+            middle = terrain.coordinates(view.highest)
+            axes.add_artist(Ellipse((middle[0], middle[1]), width, height, fill=False, ls=":", color=LIGHT.text))
     hues = [THEME.colour_of(basin) for basin in view.point_basins.tolist()]
     axes.scatter(points[:, 0], points[:, 1], s=11, c=hues, edgecolors="white", linewidths=0.3, zorder=3)
     for (left, top), summit in zip(peaks, view.summits, strict=True):
-        shares = (summit.niche.share, LIGHT.text, 17), (summit.niche.equilibrium, LIGHT.theory, 8)
+        shares = (summit.niche.share, LIGHT.text, 19), (summit.niche.equilibrium, LIGHT.theory, 8)
         for share, colour, rise in shares:
-            axes.annotate(percent(share), (left, top), (0, rise), textcoords="offset points", ha="center", color=colour)
+            axes.annotate(percent(share), (left, top), (0, rise), color=colour, **LABEL)
     theory = "theory predicts" if view.predicted else "sharing would give"
     radius = "" if view.radius is None else f"; radius {figure(view.radius)}"
     axes.annotate(f"amber: {theory}{radius}", (0.5, -0.26), xycoords="axes fraction", ha="center", fontsize=8)

@@ -105,12 +105,11 @@ class LandscapeWording(Wording):
         return self._note(f"Climbing: {self._held().lower()} so far.", self._tally())
 
     def deserted(self) -> Note:
-        reason = "being rare earns nothing here"
-        if self._treatment and self._treatment.KEEPS_NICHES:
-            reason = self._largest()
         if self._overshoots:
             return self._note(f"{self._held()}: {OVERSHOOT}.", self._tally(), "bad", calm=True)
-        return self._trouble(f"{self._held()}: {reason}.", self._tally())
+        if self._treatment and self._treatment.KEEPS_NICHES:
+            return self._trouble(f"{self._held()}, and {self._largest()}.", self._tally())
+        return self._trouble(f"{self._held()}: being rare earns nothing here.", self._tally())
 
     def collapsed(self) -> Note:
         return self._trouble(f"Collapsed: {self._held().lower()}, and {self._largest()}.", self._tally())

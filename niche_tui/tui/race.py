@@ -11,13 +11,14 @@ from niche_tui.charts.graphs import Hue
 from niche_tui.charts.history import History
 from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import symbol
-from niche_tui.common.text import plain
+from niche_tui.common.text import fitness_text, plain
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten
 from niche_tui.tui.drawing.graph import draw_labelled_lines, draw_stream
 from niche_tui.tui.feeds import Feed
 from niche_tui.tui.monitor import MonitorScreen
 from niche_tui.tui.monitor.story import TONE_GLYPHS, outcome_so_far
+from niche_tui.tui.monitor.without_cases import show_landscape
 from niche_tui.tui.scrubber import Scrubber
 from niche_tui.tui.time_panel import TimePanel
 from niche_tui.tui.timed import TimedScreen
@@ -54,7 +55,8 @@ def _solved_at(scene: Scene) -> int | None:
 class EntrantPanel(TimePanel):
     TITLE = "Each run"
     GUIDE = (
-        "A run's niche proportions, as in the monitor, with its verdict at the cursor. A band has the same colour in "
+        "A run's niche proportions or landscape, as in the monitor, with its verdict at the cursor. "
+        "A band has the same colour in "
         "every run, and the dots along the top are variety. ★ marks whoever solved first and still has the solution. "
         "A run that has ended keeps its last figures. Press a run's number to open it."
     )
@@ -91,19 +93,31 @@ class EntrantPanel(TimePanel):
         scene, note = self.scene, self.scene.note
         verdict = f"{TONE_GLYPHS[note.tone]} {note.verdict}"
         free = canvas.width - canvas.write(0, 0, verdict, Ink(canvas.theme.tone(note.tone), bold=True))
-        if not scene.outline.species and len(error := f"error {scene.error_text(scene.frame.best_error)}") < free:
+        error = f"error {scene.error_text(scene.frame.best_error)}"
+        if not scene.outline.offers.cases:
+            error = f"best {fitness_text(scene.frame.best_fitness)}"
+        if not scene.outline.species and not scene.outline.landscape and len(error) < free:
             canvas.write_right(canvas.width, 0, error, canvas.palette.text)
         area = Region(0, 1, canvas.width, canvas.height - 1)
+        if scene.outline.landscape:
+            show_landscape(canvas, scene, area, bare=True)
+            return
         self.mark_time(draw_stream(canvas, charts.stream(scene), scene.cursor, self.now, area, bare=True))
 
 
 class BestErrorsPanel(TimePanel):
     TITLE = "Best error"
-    GUIDE = "Each run's best error, marked with its number. The grey line is the past that they share."
+    GUIDE = (
+        "Each run's best error or fitness, or on a landscape the peaks that it holds, marked with its number. The grey "
+        "line is the past that they share."
+    )
 
     def __init__(self, entrants: list[Entrant]) -> None:
         super().__init__()
         self._entrants = entrants
+
+    def heading(self) -> list[Span]:
+        return [(charts.raced_figure(self.scene.outline)[0], Ink(self.theme.palette.text, bold=True))]
 
     def draw_scene(self, canvas: Canvas) -> None:
         scenes, named = self.timed.scenes, canvas.width >= 50

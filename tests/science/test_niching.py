@@ -133,7 +133,7 @@ def test_restricted(sort, window):
 
 @pytest.mark.parametrize(
     ("treatment", "pairs"),
-    [(Explicit(), 40 * 39 // 2), (Clearing(radius=1), 39), (Crowding(), 80), (Restricted(window=5), 200)],
+    [(Explicit(radius=0.2), 40 * 39 // 2), (Clearing(radius=1), 39), (Crowding(), 80), (Restricted(window=5), 200)],
 )
 def test_a_slow_distance_is_asked_for_no_more_pairs_than_are_needed(treatment, pairs):
     asked = []
@@ -207,6 +207,16 @@ def test_explicit_solves_mux6_by_default():
         return any(run.step() or run.population.judge().solved for _ in range(100))
 
     assert sum(map(solves, range(1, 101))) >= 85
+
+
+@pytest.mark.parametrize("graded", [False, True])
+def test_select_parents_favours_the_fit_under_explicit_by_default(graded):
+    """Ninety that are much alike and good, and ten that are all different and poor."""
+    rng = np.random.default_rng(1)
+    errors = rng.random((100, 50)) * (rng.random((100, 50)) < np.repeat([0.05, 0.5], [90, 10])[:, None])
+    given = {"errors": errors} if graded else {"hits": errors == 0}
+    assert np.mean(niche_tui.select_parents(count=2000, treatment="explicit", seed=1, **given) >= 90) < 0.1
+    assert graded or np.mean(niche_tui.select_parents(treatment="explicit", scaling=1, seed=1, **given) >= 90) > 0.5
 
 
 def test_what_format_1_stored_has_no_scaling():

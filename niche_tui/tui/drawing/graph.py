@@ -1,5 +1,6 @@
 """Drawing a `Graph`, on the screen or in the shell."""
 
+import math
 from itertools import groupby
 
 import numpy as np
@@ -11,13 +12,13 @@ from niche_tui.charts.theme import Theme, symbol
 from niche_tui.common.arrays import Ints
 from niche_tui.common.text import percent
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten, span_width
-from niche_tui.tui.drawing.chart import Chart, EdgeLabel, as_number, as_percent
+from niche_tui.tui.drawing.chart import Chart, EdgeLabel, as_count, as_number, as_percent
 from niche_tui.tui.drawing.plot import BEAD, POINT, Plot
-from niche_tui.tui.drawing.scales import round_top
+from niche_tui.tui.drawing.scales import round_step, round_top
 
-FORMATS = {"number": as_number, "percent": as_percent, "log10": decade}
+FORMATS = {"number": as_number, "count": as_count, "percent": as_percent, "log10": decade}
 STROKES = {"dashed": "╌", "dotted": "┈", "beaded": BEAD, "points": POINT}
-LOWEST_TOPS = {"number": 0.01, "percent": 0.05, "log10": 2}
+LOWEST_TOPS = {"number": 0.01, "count": 2, "percent": 0.05, "log10": 2}
 EQUILIBRIUM_WIDTH = 3
 
 
@@ -60,11 +61,14 @@ def draw_lines(
     drawn = [series for series in graph.series if np.isfinite(series.y).any()]
     shaded = [(series, series.spread) for series in drawn if series.spread and series.style != "points"]
     values = [series.y for series in drawn] + [spread[1] for _, spread in shaded]
-    top = graph.top
+    bottom, top = graph.bottom, graph.top
     if top is None:
         top = round_top(*values, floor=LOWEST_TOPS[graph.scale])
+    elif graph.of_fitness and graph.scale == "number":
+        step = round_step((top - bottom) / 5)
+        bottom, top = math.floor(bottom / step + 1e-9) * step, math.ceil(top / step - 1e-9) * step
     y_format = FORMATS[graph.scale]
-    chart = Chart(canvas, graph.x_range, (graph.bottom, top), y_format=y_format, margin=margin, now=now, area=area)
+    chart = Chart(canvas, graph.x_range, (bottom, top), y_format=y_format, margin=margin, now=now, area=area)
     for series, spread in shaded:
         chart.shade(series.x, *spread, series.hue)
     for series in sorted(drawn, key=lambda series: series.style == "points"):

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from textual.geometry import Region
 
-from niche_tui.charts.landscape import LandscapeView, Summit, cells_of
+from niche_tui.charts.landscape import CONTOURS, LandscapeView, Summit, cells_of
 from niche_tui.charts.theme import Theme, blend
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.text import figure, percent
@@ -14,8 +14,7 @@ from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, span_width
 from niche_tui.tui.drawing.plot import BRAILLE_DOTS, EIGHTHS
 from niche_tui.tui.drawing.scales import multiples, round_step
 
-CONTOURS = 9
-PLAIN_SHADES = "    ...░░"  # for each contour, where there is no colour
+PLAIN_SHADES = "    ░░░▒▒"  # for each contour, where there is no colour
 CROWD = 0.02  # the share of the population in one cell that gets the largest dot
 
 
@@ -126,11 +125,11 @@ class Profile(Picture):
         """It fades towards the bottom."""
         for floor in range(0, top, 8):
             row, glyph = self.area.height - 1 - floor // 8, EIGHTHS[min(top - floor, 8)]
-            if not self.theme.colour:
-                glyph = "░" if top - floor > 4 else "_"
             depth = 1 - floor / (8 * self._rows)
             colour = self.theme.fade(self.colour(basin), round(0.4 + 0.25 * depth, 2))
-            if glyph == EIGHTHS[8]:  # a background has no seams, whatever the font
+            if not self.theme.colour:
+                self.put(column, row, "░" if top - floor > 4 else "_", Ink(self.theme.palette.text))
+            elif glyph == EIGHTHS[8]:  # a background has no seams, whatever the font
                 self.put(column, row, " ", Ink(colour, colour))
             else:
                 self.put(column, row, glyph, Ink(colour))
@@ -143,9 +142,10 @@ class Profile(Picture):
         length, text = round(self.view.reach * self.area.width), self.theme.palette.text
         bracket = "├" + "─" * (min(length, self.area.width - 1) - 1) + "┤" if length else "│"
         words = f"radius {figure(self.view.radius)} "
-        for spans in ([(words, self.theme.palette.muted), (bracket, text)], [(bracket, text)]):
+        named: list[Span] = [(words, self.theme.palette.muted), (bracket, text)]
+        for spans in (named, named[1:]):
             ends = range(self.area.width - span_width(spans), -1, -2)
-            if self.label([*spans], [(column, row) for row in range(self.area.height) for column in ends]):
+            if self.label(spans, [(column, row) for row in range(self.area.height) for column in ends]):
                 return
 
 
@@ -180,9 +180,7 @@ class Map(Picture):
 
     def _draw_ground(self) -> None:
         ground = self.view.ground(self.area.width, 2 * self.area.height)
-        # Squaring gives the summits more of the contours than the lowlands.
-        contours = np.nan_to_num(ground.ranks**2 * CONTOURS, nan=-1).astype(int)
-        pixels = np.stack([contours, ground.basins], axis=2).swapaxes(0, 1)[::-1]
+        pixels = np.stack([ground.contours, ground.basins], axis=2).swapaxes(0, 1)[::-1]
         cells = np.concatenate([pixels[::2], pixels[1::2]], axis=2).tolist()
         glyph_and_ink = cache(self._cell)
         for y, row in enumerate(cells, self.area.y):
@@ -200,11 +198,11 @@ class Map(Picture):
         return " " if below == above else "▄", Ink(below, above)
 
     def _draw_radius(self) -> None:
-        """A ring around the highest peak that is listed."""
-        if self.view.radius is None or not self.view.summits:
+        """A ring around the highest peak."""
+        if self.view.radius is None:
             return
         turns = np.linspace(0, 2 * np.pi, 8 * (self.area.width + self.area.height))
-        ring = self.view.summits[0].place + self.view.reach * np.column_stack([np.cos(turns), np.sin(turns)])
+        ring = self.view.highest + self.view.reach * np.column_stack([np.cos(turns), np.sin(turns)])
         dots = cells_of(ring[((ring >= 0) & (ring <= 1)).all(axis=1)], 2 * self.area.width, 4 * self.area.height)
         bits: Counter[tuple[int, int]] = Counter()
         for across, up in {(across, up) for across, up in dots.tolist()}:
