@@ -134,7 +134,7 @@ def compare_lexicase(path: Path) -> None:
 def time_large_table(path: Path) -> None:
     """From the command to the first formula on screen; and the most memory that its two processes have then taken."""
     path.write_text(table_text("friedman1", 100_000))
-    waits = []
+    waits: list[float] = []
     for _ in range(3):
         began = time.perf_counter()
         with Terminal("run", path, "--target", "y", "-g", 30, "-o", path.with_name(f"{len(waits)}.json")) as terminal:
