@@ -1,13 +1,19 @@
-"""`python -m benchmarks [engine] [screen] [scaling] [ancestry]` prints a table for each. Use a quiet machine."""
+"""`python -m benchmarks [engine] [screen] [scaling] [futures] [ancestry]` prints a table for each. Use a quiet machine."""
 
 import os
 import sys
 import tempfile
 from contextlib import chdir
 
-from benchmarks import ancestry, engine, scaling, screen
+from benchmarks import ancestry, engine, futures, scaling, screen
 
-SECTIONS = {"engine": engine.run, "screen": screen.run, "scaling": scaling.run, "ancestry": ancestry.run}
+SECTIONS = {
+    "engine": engine.run,
+    "screen": screen.run,
+    "scaling": scaling.run,
+    "futures": futures.run,
+    "ancestry": ancestry.run,
+}
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # users have their byte code cached
 for name in sys.argv[1:] or SECTIONS:
