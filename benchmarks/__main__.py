@@ -1,4 +1,4 @@
-"""`python -m benchmarks [engine] [screen] [scaling] [futures] [ancestry]` prints a table for each. Use a quiet machine."""
+"""`python -m benchmarks [SECTION]...` prints a table for each section, by default all. Use a quiet machine."""
 
 import os
 import sys

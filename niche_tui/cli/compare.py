@@ -29,7 +29,7 @@ Populations = Annotated[list[int] | None, Option("-p", "--population", metavar="
 Sources = Annotated[
     list[str],
     Argument(
-        metavar="PROBLEM|SESSION...",
+        metavar="PROBLEM|SESSION",
         help="A problem, as for run; one session, with --at; or several recorded sessions.",
         autocompletion=options.problem_names,
     ),

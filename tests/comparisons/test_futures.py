@@ -49,6 +49,16 @@ def test_a_future_ends_as_its_row_says_and_resumes_exactly(in_process, name):
     assert parent.summary["generations"] == 8
 
 
+@pytest.mark.parametrize("name", ["comparison-format-1.json", "table-comparison-format-1.json"])
+def test_a_run_of_format_1_opens_as_its_row_says_and_its_outcome_is_tested(stored, name):
+    result = niche_tui.load(stored.with_name(name))
+    group = result.comparison.groups[1]
+    session, trial = opened(result.comparison, group, group.trials[1]), group.trials[1]
+    errors = [frame.best_error for frame in session.timeline.frames()]
+    assert errors[: trial.generations + 1] == pytest.approx(trial.best_error)
+    assert result.summary["groups"][1]["holm_p_value"] is not None
+
+
 def test_a_future_is_fresh_even_with_the_sessions_own_seed(in_process):
     parent = niche_tui.run("mux6", **SMALL)
     comparison = niche_tui.compare(parent, at=0, treatments="raw", runs=1, seed=3, full=True).comparison
