@@ -34,7 +34,10 @@ def read_comparison(name: Path) -> Comparison | None:
     except (OSError, ValueError, RecursionError, msgspec.DecodeError):
         return None
     with explained(path):
-        comparison = upgraded(decode_document(path, data, Comparison))
+        stored = decode_document(path, data, Comparison)
+    comparison = upgraded(stored)
+    if stored.format == 1 and comparison.outline.offers.held_out:  # tables were split and learnt differently then
+        comparison = msgspec.structs.replace(comparison, repeatable=False)
     if fault := comparison.fault():
         raise InputError(f"{path} is damaged: {fault}.")
     if comparison.status == "running" and not writing:

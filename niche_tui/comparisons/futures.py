@@ -96,6 +96,8 @@ def events_of(comparison: Comparison, group: Group, seed: int) -> list[Event]:
 
 def order_to_repeat(comparison: Comparison, group: Group, seed: int) -> Start:
     """One of the runs, as a session. A future runs its past again, so it needs no file but the comparison's."""
+    if not comparison.repeatable:
+        raise InputError("An earlier version made it, and this one would give another. Compare the table again.")
     problem, events = problem_from(comparison.problem), events_of(comparison, group, seed)
     if not (past := comparison.past):
         return Start(header_for(problem, settle(problem, comparison.settings_of(group, seed))), events)

@@ -95,6 +95,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     metric: str | None = None  # the outcome, if the user chose it
     tested: str = ""  # the outcome of the tests that follow; empty if none have been made
     outcome_p_values: list[Share | None] = []  # for each group, uncorrected
+    repeatable: bool = True  # whether its seeds still give the same runs
 
     @property
     def limit(self) -> int:

@@ -49,9 +49,16 @@ def test_a_future_ends_as_its_row_says_and_resumes_exactly(in_process, name):
     assert parent.summary["generations"] == 8
 
 
-@pytest.mark.parametrize("name", ["comparison-format-1.json", "table-comparison-format-1.json"])
-def test_a_run_of_format_1_opens_as_its_row_says_and_its_outcome_is_tested(stored, name):
-    result = niche_tui.load(stored.with_name(name))
+def test_a_table_of_format_1_is_tested_by_accuracy_but_its_runs_are_not_made_up(stored):
+    result = niche_tui.load(stored.with_name("table-comparison-format-1.json"))
+    assert [result.summary["groups"][1][key] for key in ("outcome", "holm_p_value")] == ["test_accuracy", 1]
+    comparison = niche_tui.load(result.save("again.json")).comparison
+    with pytest.raises(InputError, match="earlier version"):
+        order_to_repeat(comparison, comparison.groups[0], 1)
+
+
+def test_a_run_of_format_1_opens_as_its_row_says_and_its_outcome_is_tested(stored):
+    result = niche_tui.load(stored)
     group = result.comparison.groups[1]
     session, trial = opened(result.comparison, group, group.trials[1]), group.trials[1]
     errors = [frame.best_error for frame in session.timeline.frames()]
