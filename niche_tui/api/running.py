@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -54,7 +54,7 @@ def run(
     """
     order = order_for(problem, switches, output, settings)
     supply(order.header, None, jobs)
-    with watching(order.header.outline.name, progress, stop) as watch:
+    with watching(order.header.outline.name, cast(int, order.header.settings["generations"]), progress, stop) as watch:
         return _carry_out(start(order, None if output else Checkpoints()), watch)
 
 

@@ -40,8 +40,8 @@ class Watch:
 
 
 @contextmanager
-def watching(name: str, progress: bool | None, stop: threading.Event | None) -> Iterator[Watch]:
-    with Progress(name, 1, progress) as bar, closing_workers():
+def watching(name: str, total: int, progress: bool | None, stop: threading.Event | None) -> Iterator[Watch]:
+    with Progress(name, total, progress) as bar, closing_workers():
         watch = Watch(name, bar, stop)
         try:
             with pulsing(watch.pulse):

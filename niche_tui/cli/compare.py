@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from niche_tui.cli import options
 from niche_tui.cli.signals import stop_requests
+from niche_tui.cli.user_code import guard, printing_to_log, printing_to_stderr
 from niche_tui.common.errors import InputError
 from niche_tui.common.text import plain as plain_text
 
@@ -71,6 +72,8 @@ def compare(
     plain: options.Plain = False,
 ) -> None:
     """Compare many new runs, many futures of a session, or recorded sessions, and test the differences."""
+    guard(problem or sources[0], output)
+
     from niche_tui.api import comparing
     from niche_tui.comparisons.plan import read_sweep
     from niche_tui.comparisons.schedules import read_switches
@@ -82,7 +85,7 @@ def compare(
     elif table != options.table_options(None, None, None, False, None, None):
         raise InputError("A session holds its own table, so the options that describe one do not apply.")
     on_screen = not (headless or json) and options.has_terminal()
-    with stop_requests() as stop:
+    with stop_requests() as stop, printing_to_log([]) if on_screen else printing_to_stderr():
         result = comparing.compare(
             source,
             treatments=treatments or None,

@@ -1,26 +1,20 @@
 """Where work runs. This file has the machine's own cores, and `cluster` has other machines'."""
 
 import multiprocessing
-import os
-import signal
 import threading
-import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from multiprocessing import resource_tracker
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from niche_tui.common import registry
 from niche_tui.common.errors import Failure, InputError
+from niche_tui.common.processes import Workers, cores
 from niche_tui.common.spelling import option
 
 Key = TypeVar("Key")
 Call = tuple[Any, ...]
 """The name of a function in `trials`, then its arguments. By name, so that only workers load the compiler."""
-
-ONE_BLAS_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 
 class Pool:
@@ -54,34 +48,24 @@ class Pool:
 
 
 class LocalPool(Pool):
-    """loky's workers, unlike the standard library's, do not run the user's script again as they start."""
-
     def __init__(self, jobs: int) -> None:
-        from loky import ProcessPoolExecutor
-
-        self._jobs = jobs
-        # PYTHONSAFEPATH keeps a user's random.py in the working folder from being imported.
-        environment = ONE_BLAS_THREAD | {"PYTHONSAFEPATH": "1"}
-        with _shielded():
-            resource_tracker.ensure_running()  # later, it would lift the mask just as the workers start
-        with _shielded():
-            self._executor = ProcessPoolExecutor(jobs, initializer=_end_with, initargs=(os.getpid(),), env=environment)
+        self._jobs, self._workers = jobs, Workers(jobs)
 
     def workers(self) -> int:
         return self._jobs
 
     def submit(self, call: Call) -> Future[Any]:
-        with _shielded():  # the workers start with the first call
-            future: Future[Any] = self._executor.submit(perform, registry.additions, *call)
-        return future
+        return self._workers.submit(perform, registry.additions, *call)
 
     def explain(self, error: Exception) -> Exception:
         if isinstance(error, BrokenExecutor | MemoryError):
-            return Failure(f"A worker was killed, or ran out of memory. Lower {option('jobs')} or the population.")
+            return Failure(
+                f"A worker crashed, was killed, or ran out of memory. Lower {option('jobs')} or the population."
+            )
         return error
 
     def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
+        self._workers.close()
 
 
 class OwnProcess(Pool):
@@ -114,31 +98,6 @@ def open_pool(jobs: int | None, scheduler: str | None, most: int) -> Pool:
     return cluster
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def perform(additions: registry.Additions, name: str, *arguments: object) -> Any:
     registry.additions.update(additions)
     return resolve_name(f"niche_tui.comparisons.trials:{name}")(*arguments)
-
-
-@contextmanager
-def _shielded() -> Iterator[None]:
-    """Processes that start within this inherit the mask, so that the terminal's signals are ours alone to act on."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _end_with(parent: int) -> None:
-    """A worker must not outlive its parent, even one that is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -1,6 +1,5 @@
 """Clusters by distance, which keep their identity from one generation to the next."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -33,13 +32,13 @@ class Clusters(NamedTuple):
         _, cluster_of, sizes = np.unique(
             fitness.distances.leaders(fitness.raw_fitness, self.radius), return_inverse=True, return_counts=True
         )
-        born = parents >= 0
-        flows = Counter(
-            zip(cluster_of[born].tolist(), self.numbers[self.cluster_of[parents[born]]].tolist(), strict=True)
-        )
-        numbers, taken = np.zeros(len(sizes), np.int64), {0}
-        for (cluster, number), _ in flows.most_common():
-            if number not in taken and not numbers[cluster] and sizes[cluster] >= LEAST_MEMBERS:
+        inherited = np.append(self.numbers[self.cluster_of], 0)[parents]
+        heirs = (inherited > 0) & (sizes[cluster_of] >= LEAST_MEMBERS)
+        flows, counts = np.unique(cluster_of[heirs] * self.next_number + inherited[heirs], return_counts=True)
+        numbers, taken = np.zeros(len(sizes), np.int64), set()
+        for flow in flows[np.argsort(-counts, kind="stable")].tolist():
+            cluster, number = divmod(flow, self.next_number)
+            if number not in taken and not numbers[cluster]:
                 numbers[cluster] = number
                 taken.add(number)
         new = np.flatnonzero((numbers == 0) & (sizes >= LEAST_MEMBERS))

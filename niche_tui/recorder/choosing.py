@@ -32,7 +32,10 @@ def select_parents(
     """
     results = read_results(hits, errors, tolerance).results
     offers = Offers(graded=isinstance(results, GradedErrors))
-    chosen = checked_settings(Settings, settings | {"treatment": treatment}, treatment_defaults(offers))
+    defaults = treatment_defaults(offers)
+    if offers.graded:  # rewards differ so little that proportionate selection would be nearly at random
+        defaults["selection"] = "tournament"
+    chosen = checked_settings(Settings, settings | {"treatment": treatment}, defaults)
     chooser = treatment_of(chosen)
     if chooser.KEEPS_PARENTS:
         raise InputError(f"{chosen.treatment} decides who survives, and not just who breeds. Use it with run().")

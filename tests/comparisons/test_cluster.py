@@ -1,5 +1,6 @@
 import json
 import logging
+import shutil
 import socket
 import sys
 from importlib.metadata import version
@@ -7,8 +8,10 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from own_code import written
 
 import niche_tui
+from niche_tui.problems.files import load_problem
 
 LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -43,7 +46,14 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(
     futures = {"at": [3, 8], "runs": 4, "seed": 1, "switches": {12: "lexicase"}}
     session = niche_tui.run("mux6", population=60, generations=20, seed=1)
     niche_tui.compare(session, scheduler=address, output="there.json", **futures)
+    written("def score(bits): return sum(bits)", "away/helpers.py", "")
+    own = load_problem(written("from helpers import score\ndef fitness(bits): return score(bits)", "away/mine.py"))
+    shutil.rmtree("away")  # so that the worker cannot be reading it
+    few = {"runs": 2, "population": 10, "generations": 3, "seed": 1}
+    niche_tui.compare(own, scheduler=address, output="own-there.json", **few)
     request.getfixturevalue("in_process")
+    niche_tui.compare(own, output="own-here.json", **few)
+    assert saved_runs("own-there.json") == saved_runs("own-here.json") != []
     niche_tui.compare(session, output="here.json", **futures)
     assert saved_runs("there.json") == saved_runs("here.json") != []
     local = compared("mux6", ["raw", "shared"], 60, 60)

@@ -100,7 +100,7 @@ def test_a_killed_worker_is_reported_and_the_runs_are_kept(spawn, until, saved_r
     next(child for child in psutil.Process(process.pid).children() if "LokyProcess" in str(child.cmdline())).kill()
     _, err = process.communicate(timeout=60)
     assert process.returncode == 1
-    assert "A worker was killed" in err
+    assert "was killed" in err
     assert json.loads(Path("c.json").read_text())["status"] == "failed"
 
 

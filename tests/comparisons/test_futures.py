@@ -9,7 +9,7 @@ from niche_tui.comparisons.curves import graphs, traces
 from niche_tui.comparisons.futures import order_to_repeat
 from niche_tui.engine.evolution import Evolution
 from niche_tui.engine.opening import start
-from niche_tui.problems.files import bundled
+from niche_tui.problems.bundle import bundled
 
 SMALL = {"treatment": "raw", "population": 60, "generations": 40, "seed": 3}
 

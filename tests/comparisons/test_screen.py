@@ -9,7 +9,7 @@ from piloting import driving, piloted, replay_app, text_of, until
 
 import niche_tui
 from niche_tui.comparisons.files import read_comparison
-from niche_tui.problems.files import bundled
+from niche_tui.problems.bundle import bundled
 from niche_tui.tui.app import NicheApp
 from niche_tui.tui.comparison import ComparisonScreen
 from niche_tui.tui.engine_link import EngineLink

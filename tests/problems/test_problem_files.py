@@ -12,7 +12,8 @@ import pytest
 
 from niche_tui.common.errors import InputError
 from niche_tui.engine.evolution import Evolution
-from niche_tui.problems.files import bundled, load_problem, problem_from
+from niche_tui.problems.bundle import bundled
+from niche_tui.problems.files import load_problem, problem_from
 from niche_tui.problems.settings import header_for, settle
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "problem-files.md").read_text(encoding="utf-8")

@@ -3,6 +3,9 @@
 import importlib.util
 import math
 import random
+import re
+import subprocess
+import sys
 import threading
 from itertools import pairwise
 from pathlib import Path
@@ -11,7 +14,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from own_code import EXAMPLES, SMALL, frames, written
-from running import opened, start_order
+from running import ROOT, opened, shell, start_order
 
 import niche_tui
 from niche_tui.engine.inspection import inspect
@@ -60,7 +63,7 @@ def test_a_toolbox_is_minimised_in_its_own_units_and_main_is_not_run(capsys):
     assert best == pytest.approx(sum(x * x for x in eval(result.summary["best"])) - 7)
     assert -7 <= best < -6.99 < frames(result)[0].best_fitness
     assert "main ran" not in capsys.readouterr().out
-    assert "Not taken: toolbox.select (selTournament), main" in result.header.outline.reading
+    assert "individual, mutate, mate, evaluate, but not select, main" in result.header.outline.reading
 
 
 def test_several_minimised_values_are_cases():
@@ -214,3 +217,22 @@ def test_clusters_keep_their_identity():
     run = frames(niche_tui.run(file, treatment="crowding", population=60, generations=30, seed=1))
     assert {frozenset(niche.id for niche in frame.niches) for frame in run} == {frozenset(("cluster 1", "cluster 2"))}
     assert len({(niche.id, niche.best_fitness) for frame in run for niche in frame.niches}) == 2
+
+
+def test_a_comparison_gives_what_each_run_gives_alone():
+    written("def score(bits): return sum(bits[::2]) - sum(bits[1::2])", "helpers.py", "")
+    file = written("from helpers import score\ndef fitness(bits): return score(bits)")
+    size = {"population": 10, "generations": 3}
+    runs = niche_tui.compare(file, treatments=["raw", "crowding"], runs=3, seed=1, **size).table("runs")
+    alone = [niche_tui.run(file, treatment=run.treatment, seed=run.seed, **size) for run in runs.itertuples()]
+    assert runs["best_fitness"].tolist() == [run.summary["best_fitness"] for run in alone]
+
+
+def test_the_manual_runs_as_written():
+    manual = (ROOT / "docs" / "python-problems.md").read_text(encoding="utf-8")
+    for text, name in re.findall(r"```python\n(# (\S+)\n.*?)```", manual, re.DOTALL):
+        Path(name).write_text(text)
+    for command in re.findall(r"^niche-tui (.* (?:--headless|--problem) .*)", manual, re.MULTILINE):
+        assert shell(*command.split()).returncode == 0
+    printed = subprocess.run([sys.executable, "race.py"], capture_output=True, text=True, check=True).stdout
+    assert printed.split()[::2] == ["explicit", "crowding"]

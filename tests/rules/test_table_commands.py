@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from niche_tui.cli.main import app
 from niche_tui.common.errors import InputError
-from niche_tui.problems.files import bundled
+from niche_tui.problems.bundle import bundled
 
 
 @pytest.fixture

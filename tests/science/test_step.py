@@ -9,7 +9,7 @@ from running import ROOT, evolution
 from niche_tui.common.compiled import below
 from niche_tui.engine import checkpoints
 from niche_tui.engine.checkpoints import Checkpoints
-from niche_tui.problems.files import bundled
+from niche_tui.problems.bundle import bundled
 from niche_tui.problems.population import NOBODY
 from niche_tui.treatments.treatment import Mating, Treatment
 

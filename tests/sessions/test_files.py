@@ -10,7 +10,7 @@ from running import ROOT, opened, record, resume, start_order, stored, suited_pa
 
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import Event
-from niche_tui.problems.files import bundled
+from niche_tui.problems.bundle import bundled
 from niche_tui.sessions.reading import SessionReader, read_session
 from niche_tui.sessions.schema import schema
 from niche_tui.treatments import TREATMENTS

@@ -13,7 +13,8 @@ import niche_tui
 from niche_tui import Recorder
 from niche_tui.cli.main import app
 from niche_tui.common.records import FORMAT, Event, Frame, Header, Niche, Offers, Outline
-from niche_tui.problems.files import bundled, load_problem
+from niche_tui.problems.bundle import bundled
+from niche_tui.problems.files import load_problem
 from niche_tui.sessions.reading import read_session
 from niche_tui.sessions.timeline import MemoryJournal
 

@@ -6,7 +6,7 @@ from running import record, resume, stored, suited_pairs
 
 from niche_tui.common.errors import InputError
 from niche_tui.common.records import Event
-from niche_tui.problems.files import bundled
+from niche_tui.problems.bundle import bundled
 from niche_tui.sessions.reading import read_session
 
 SMALL = {"population": 60}

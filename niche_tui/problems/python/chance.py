@@ -31,11 +31,16 @@ class Chance:
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
+        with self.kept():
+            self.seed(seed)
+            yield
+
+    @contextmanager
+    def kept(self) -> Iterator[list[Any]]:
         """Afterwards they are as they were, so neither the caller nor another run in the process is disturbed."""
         states = self.states()
-        self.seed(seed)
         try:
-            yield
+            yield states
         finally:
             for source, state in zip(self._sources, states, strict=True):
                 if isinstance(source, np.random.Generator):

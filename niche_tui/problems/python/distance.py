@@ -20,6 +20,9 @@ from niche_tui.problems.python.code import Code
 from niche_tui.problems.python.individuals import ATOMS, Member
 
 PLACES, REALS, SETS = range(3)
+NUMBERS = {int, float, bool}
+COLLECTIONS = (list, np.ndarray, set, frozenset, Sequence, Mapping)
+CODE_MASK = 2**52 - 1  # so that a code is exact as a float
 WORDS = {
     PLACES: "the share of places that differ",
     REALS: "Euclidean, over each variable's range in generation 0",
@@ -76,6 +79,7 @@ class Shape:
     def __init__(self, examples: Sequence[Any]) -> None:
         rows = [_flat(_contents(example)) for example in examples]
         self.kind, self._ranges = PLACES, np.ones(0)
+        self._plain = all(_is_plain(example) for example in examples)
         if any(row is None for row in rows):
             self.kind = SETS
         elif any(row.dtype.kind == "f" and (row != np.round(row)).any() for row in rows if row is not None):
@@ -84,10 +88,12 @@ class Shape:
             self._ranges = np.where(np.ptp(table, axis=0) > 0, np.ptp(table, axis=0), 1)
 
     def row(self, individual: Any) -> Floats:
-        contents = _contents(individual)
-        if self.kind == SETS or (flat := _flat(contents)) is None:
-            return np.array(sorted(_parts(contents)), np.int64).astype(np.float64)
-        row = flat.astype(np.float64)
+        if self._plain and _is_plain(individual):
+            row = np.array(individual, np.float64)
+        elif self.kind != SETS and (flat := _flat(_contents(individual))) is not None:
+            row = flat.astype(np.float64)
+        else:
+            return np.array(sorted(_parts(_contents(individual))), np.float64)
         if self.kind == REALS:
             row[: len(self._ranges)] /= self._ranges[: len(row)]
         return row
@@ -125,9 +131,16 @@ def _numbered(keys: list[Any]) -> tuple[Ints, Ints]:
     return first, number
 
 
+def _is_plain(individual: Any) -> bool:
+    """Whether it is a row of numbers already, as most are."""
+    if isinstance(individual, array.array):
+        return individual.typecode not in "uw"
+    return isinstance(individual, (list, tuple)) and NUMBERS.issuperset(map(type, individual))
+
+
 def _contents(individual: Any) -> Any:
     """An object of the user's own class is compared by its attributes."""
-    if isinstance(individual, Sequence | Mapping | set | frozenset | np.ndarray | array.array) or callable(individual):
+    if isinstance(individual, COLLECTIONS) or callable(individual):
         return individual
     slots = getattr(individual, "__slots__", ())
     values = list(getattr(individual, "__dict__", {}).values()) or [getattr(individual, name, 0) for name in slots]
@@ -159,8 +172,8 @@ def _flat(value: Any) -> NDArray[Any] | None:
 
 
 def _code_of(value: Any) -> int:
-    """Small enough to be exact as a float. Codes are only ever compared for equality."""
-    return hash((repr(value) if value == -1 else value,)) & (2**52 - 1)  # -1 and -2 have one hash
+    """Codes are only ever compared for equality."""
+    return hash((repr(value) if value == -1 else value,)) & CODE_MASK  # -1 and -2 have one hash
 
 
 def _parts(value: Any) -> set[int]:
@@ -171,11 +184,13 @@ def _parts(value: Any) -> set[int]:
     if _is_deap_tree(value):
         stack: list[int] = []
         for node in reversed(value):
-            if node.arity:
-                stack[-node.arity :] = [hash((node.name, *stack[-node.arity :])) & (2**52 - 1)]
+            if arity := node.arity:
+                code = hash((node.name, *stack[-arity:])) & CODE_MASK
+                del stack[-arity:]
             else:
-                stack.append(_code_of(str(node.value)))
-            found.add(stack[-1])
+                code = hash(str(node.value)) & CODE_MASK
+            stack.append(code)
+            found.add(code)
     else:
         _add_subtrees(value, found, depth=0)
     return found

@@ -45,9 +45,8 @@ class Evaluator:
     def _here(self, individuals: Sequence[Any], seeds: Sequence[int]) -> list[Any]:
         """Seeding can cost more than a quick evaluation, and makes no difference to one that draws nothing."""
         chance = self.code.chance
-        with chance.seeded(0):
+        with chance.kept() as states:
             if self._seconds < QUICK_SECONDS and not self._draws:
-                states = chance.states()
                 results = list(self._each(individuals, None))
                 if not chance.has_moved(states):
                     return results
@@ -57,13 +56,14 @@ class Evaluator:
     def _each(self, individuals: Sequence[Any], seeds: Sequence[int] | None) -> Iterator[Any]:
         """The function gets a copy, since one in another process could not change the original either."""
         code, due = self.code, 0.0
+        judge, clone, checked = code.judge, code.clone, self._checked
         for done, individual in enumerate(individuals):
             if (now := time.perf_counter()) > due:
                 pulse(done, len(individuals))
                 due = now + TASK_SECONDS
             if seeds:
                 code.chance.seed(seeds[done])
-            yield self._checked(code.judge(code.clone(individual)))
+            yield checked(judge(clone(individual)))
 
     def _elsewhere(self, individuals: Sequence[Any], seeds: Sequence[int]) -> list[Any]:
         if not self._workers or self._workers.closed:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 ATOMS = {int, float, bool, str, bytes, complex, type(None), np.int64, np.float64, np.bool_}
-CONTAINERS = (list, tuple, str, bytes, array.array, set, frozenset, dict, int, float)
+CONTAINERS = (list, array.array, tuple, str, bytes, set, frozenset, dict, int, float)
 
 
 def clone(individual: Any) -> Any:
@@ -26,10 +26,10 @@ def clone(individual: Any) -> Any:
 def same(one: Any, other: Any) -> bool:
     """Whether they are sure to be equal. A class's own `==` is not trusted, since it may compare only a part."""
     try:
-        if isinstance(one, np.ndarray):
-            return np.array_equal(one, other)
         if isinstance(one, CONTAINERS):
             return bool(one == other)
+        if isinstance(one, np.ndarray):
+            return np.array_equal(one, other)
         return pickle.dumps(one) == pickle.dumps(other)
     except Exception:  # such as a list of arrays, or what cannot be pickled: it is then evaluated again
         return False
@@ -50,6 +50,7 @@ class Member:
 
     __slots__ = ("individual", "result", "row")
 
-    def __init__(self, individual: Any, result: Any = None) -> None:
-        self.individual, self.result = individual, result
-        self.row: Any = None  # the numbers by which its distance from others is measured
+    def __init__(self, individual: Any, equal: "Member | None" = None) -> None:
+        self.individual = individual
+        self.result: Any = equal and equal.result
+        self.row: Any = equal and equal.row  # the numbers by which its distance from others is measured

@@ -58,21 +58,23 @@ class PythonPopulation(Population[R]):
         crossing = generator.random(count) < (settings.crossover if code.crossover else 0)
         crossing[paired] = crossing[np.flatnonzero(paired) - 1]
         mutating = generator.random(count) < (settings.mutation if code.mutate else 0)
-        parents, others = self.cohort.genomes[mating.parents], self.cohort.genomes[mates]
-        children, sibling = parents.copy(), None
+        members = self.cohort.genomes
+        children, sibling, varied = members[mating.parents], None, np.flatnonzero(crossing | mutating)
+        plans = (each[varied].tolist() for each in (children, members[mates], crossing, paired, mutating))
+        made = []
         with running(code.name), code.chance.seeded(self._seed + 1):
             pulse(0, count)
-            for place in np.flatnonzero(crossing | mutating).tolist():
-                parent = parents[place]
-                if crossing[place] and paired[place] and sibling is not None:
-                    child, sibling = sibling, None
-                elif crossing[place]:
-                    child, sibling = self._crossed(parent.individual, others[place].individual, generator)
-                else:
+            for parent, mate, crossed, second, mutated in zip(*plans, strict=True):
+                if not crossed:
                     child = code.clone(parent.individual)
-                if mutating[place] and code.mutate:
+                elif second and sibling is not None:
+                    child, sibling = sibling, None
+                else:
+                    child, sibling = self._crossed(parent.individual, mate.individual, generator)
+                if mutated and code.mutate:
                     child = code.checked_child("mutate", code.mutate(child, generator))
-                children[place] = Member(child, parent.result if same(child, parent.individual) else None)
+                made.append(Member(child, parent if same(child, parent.individual) else None))
+        children[varied] = _as_array(made)
         return Brood(children, lambda: parent_pairs(mating.parents, np.where(crossing, mates, NOBODY)))
 
     def _crossed(self, one: Any, other: Any, generator: np.random.Generator) -> tuple[Any, Any]:

@@ -1,11 +1,9 @@
 """A problem written in Python, as a session stores it: what was learnt from its code, and never the code."""
 
-import math
 import pickle
 import sys
 import zlib
-from collections.abc import Iterable, Mapping
-from numbers import Real
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -19,14 +17,12 @@ from niche_tui.common.errors import InputError
 from niche_tui.common.processes import cores
 from niche_tui.common.records import Offers, Settings, Share, Values
 from niche_tui.common.spelling import option
-from niche_tui.common.text import counted
 from niche_tui.common.user_code import code_wanted
 from niche_tui.problems.bundle import bundled
 from niche_tui.problems.problem import Case, Problem
-from niche_tui.problems.python import toolbox as deap
 from niche_tui.problems.python.code import Code
-from niche_tui.problems.python.distance import WORDS, Shape
 from niche_tui.problems.python.evaluation import MAX_CASES, Evaluator
+from niche_tui.problems.python.extras import account_of, case_names_of, first_line, goal_of, groups_of, settings_of
 from niche_tui.problems.python.source import source_of, unpack
 from niche_tui.treatments.treatment import with_treatments
 
@@ -75,27 +71,28 @@ class PythonProblem(Problem, kw_only=True):
         evaluator = Evaluator(code := Code(source_of(given)))
         results = [evaluator.results([code.example], [0])[0] for _ in range(2)]
         cases = 0 if code.measure == "fitness" else len(results[0])
-        names = _case_names(code, cases)
+        names = case_names_of(code, cases)
         problem = cls(
             kind="python",
             name=(Path(code.name).stem if code.source.path else code.name)[:200],
-            description=_first_line(code.doc),
-            settings=_settings(code),
+            description=first_line(code.doc),
+            settings=settings_of(code, with_treatments(PythonSettings).__struct_fields__),
             file=code.source.path,
             sha256=code.source.sha256,
             measure=code.measure,
             minimise=code.minimised,
-            goal=_goal(code),
+            goal=goal_of(code),
             cases=cases,
             case_names=names,
-            groups=_groups(code, names, cases),
+            groups=groups_of(code, names, cases),
             example=_checksum(results[0]) if _checksum(results[0]) == _checksum(results[1]) else None,
             example_bytes=_size_of(code.example),
         )
         if code.source.path in map(str, bundled().values()):
             problem.file = code.name
         else:
-            problem.account = _account(code, problem)
+            values = msgspec.structs.asdict(PythonSettings()) | problem.defaults() | problem.settings
+            problem.account = account_of(code, problem.cases, values, repeatable=problem.example is not None)
         if code.namespace is given:  # a file that is run again replaces itself, but another object may hold other data
             problem.instance = 1
             while (known := _supplied.get(problem._key)) and known.code.namespace is not given:
@@ -204,86 +201,3 @@ def _size_of(individual: Any) -> int:
         return max(sys.getsizeof(individual), len(pickle.dumps(individual)))
     except Exception:  # it need not be picklable
         return 4 * sys.getsizeof(individual)
-
-
-def _first_line(doc: object) -> str:
-    return doc.strip().partition("\n")[0][:200] if isinstance(doc, str) else ""
-
-
-def _optional(code: Code, key: str, kind: Any, wanted: str) -> Any:
-    """A DEAP script may use the name for something else, but in any other file the wrong type is a mistake."""
-    value = code.names.get(key)
-    if value is None or (isinstance(value, kind) and not isinstance(value, str)):
-        return value
-    if code.toolbox:
-        code.passed_over.append(key)
-        return None
-    raise InputError(f"In {code.name}, {key} must be {wanted}, not {type(value).__name__}.")
-
-
-def _settings(code: Code) -> dict[str, Any]:
-    given = dict(_optional(code, "settings", Mapping, "a dict") or {})
-    if code.toolbox and not given.keys() <= set(with_treatments(PythonSettings).__struct_fields__):
-        code.passed_over.append("settings")
-        given = {}
-    rates = {"crossover": 0.5, "mutation": 0.2} if code.toolbox else {}  # as in most of DEAP's examples
-    if not code.crossover:
-        rates = {"mutation": 1.0}
-    try:
-        return dict(msgspec.to_builtins(rates | given, enc_hook=lambda value: value.item(), str_keys=True))
-    except (AttributeError, TypeError, ValueError):
-        raise InputError(f"In {code.name}, each of the settings must be a number or a word.") from None
-
-
-def _goal(code: Code) -> float | None:
-    goal = _optional(code, "goal", Real, "a number")
-    return float(goal) if goal is not None and math.isfinite(goal) else None
-
-
-def _case_names(code: Code, cases: int) -> list[str]:
-    given = _optional(code, "cases", Iterable, "a list of the cases' names") if cases else None
-    names = [] if given is None else [str(name)[:200] for name in given]
-    if len(names) in (0, cases):
-        return names
-    if code.toolbox:
-        code.passed_over.append("cases")
-        return []
-    raise InputError(f"In {code.name}, cases has {len(names):,} names, but {code.judge_name} returns {cases:,} values.")
-
-
-def _groups(code: Code, names: list[str], cases: int) -> dict[str, list[int]]:
-    given = _optional(code, "groups", Mapping, "a dict of lists of cases") if cases else None
-    places, groups = {name: place for place, name in enumerate(names)}, {}
-    for group, members in (given or {}).items():
-        listed = list(members) if isinstance(members, Iterable) and not isinstance(members, str) else [members]
-        found = [int(case) if hasattr(case, "__index__") else places.get(str(case)[:200], -1) for case in listed]
-        if not found or not all(0 <= place < cases for place in found):
-            raise InputError(
-                f"In {code.name}, the group '{group}' must list some cases, by name or by number from 0 to {cases - 1}."
-            )
-        groups[str(group)[:200]] = found
-    return groups
-
-
-def _account(code: Code, problem: PythonProblem) -> str:
-    taken = [*code.own, *(f"toolbox.{deap.tool_name(code.toolbox, alias)}" for alias in code.tools)]
-    sentences = [f"{code.name}: took {', '.join(taken)}"]
-    if problem.cases:
-        sentences.append(
-            f"{counted(problem.cases, 'case')}, {'right or wrong' if code.measure == 'hits' else 'graded'}"
-        )
-        if code.distance:
-            sentences.append("Distance is between results on the cases, so distance() is not used")
-    else:
-        distance = "its own" if code.distance else WORDS[Shape([code.example]).kind]
-        sentences += [f"One fitness, {'minimised' if code.minimised else 'maximised'}", f"Distance is {distance}"]
-    if code.passed_over:
-        sentences.append(f"Not taken, since the script uses them for something else: {', '.join(code.passed_over)}")
-    if code.toolbox:
-        select = f"toolbox.{deap.tool_name(code.toolbox, 'select')}, " if hasattr(code.toolbox, "select") else ""
-        values = msgspec.structs.asdict(PythonSettings()) | problem.defaults() | problem.settings
-        ours = ", ".join(f"{key}={values[key]}" for key in ("population", "generations", "crossover", "mutation"))
-        sentences.append(f"Not taken: {select}main, and its rates and sizes. The treatment selects; by default {ours}")
-    if problem.example is None:
-        sentences.append("Two evaluations of one individual differed, so the run cannot be repeated or resumed")
-    return ". ".join(sentences) + "."

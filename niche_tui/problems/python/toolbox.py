@@ -28,12 +28,6 @@ def registered(toolbox: Any) -> set[int]:
     return functions
 
 
-def tool_name(toolbox: Any, alias: str) -> str:
-    tool = getattr(toolbox, alias)
-    name = getattr(inspect.unwrap(getattr(tool, "func", tool)), "__name__", alias)
-    return alias if name in (alias, "<lambda>") else f"{alias} ({name})"
-
-
 def functions_of(toolbox: Any) -> dict[str, tuple[str, Callable[..., Any]]]:
     """By our name for each, the tool's own name and a function of our form. `crossover` gives both children."""
     found: dict[str, tuple[str, Callable[..., Any]]] = {}
@@ -62,8 +56,21 @@ def cloner(toolbox: Any, example: Any) -> Callable[[Any], Any]:
     trees = getattr(sys.modules.get("deap.gp"), "PrimitiveTree", None)
     if not usual or kind.__module__ != "deap.creator":
         return deep  # type: ignore[no-any-return]
-    if kind.__base__ is trees or issubclass(kind, array.array):
-        return kind
-    if kind.__base__ is list:
-        return lambda individual: kind(individual) if ATOMS.issuperset(map(type, individual)) else deep(individual)
-    return deep  # type: ignore[no-any-return]
+    fitness, blank = type(example.fitness), {key: value for key, value in vars(example.fitness).items() if not value}
+
+    def copy_of(individual: Any) -> Any:
+        twin: Any
+        if base is array.array:
+            twin = array.array.__new__(kind, individual.typecode, individual)
+        elif base is trees or (base is list and ATOMS.issuperset(map(type, individual))):
+            twin = list.__new__(kind)
+            twin.extend(individual)
+        else:
+            return deep(individual)
+        twin.fitness = object.__new__(fitness)
+        if blank:
+            vars(twin.fitness).update(blank)
+        return twin
+
+    base = array.array if issubclass(kind, array.array) else kind.__base__
+    return copy_of

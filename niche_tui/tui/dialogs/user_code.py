@@ -40,7 +40,7 @@ class Consent(Notice):
             self._agreed()
 
 
-def with_code(app: NicheApp, header: Header, then: Callable[[], None]) -> None:
+def with_code(app: NicheApp, header: Header, then: Callable[[], object]) -> None:
     """Call `then` once the engine has whatever code this problem needs, which takes the user's consent."""
     file = header.outline.code
 
