@@ -130,7 +130,7 @@ class RunResult(Result):
         order = branch_order(self.timeline, at, treatment, generations, output)
         supply(self.header, problem, jobs)
         opening = branch(self.timeline, order, self._checkpoints)
-        with watching(self.header.outline.name, progress, stop) as watch:
+        with watching(self.header.outline.name, len(self.timeline) - 1, progress, stop) as watch:
             try:
                 while not watch.stopped:
                     watch.reach(next(opening), order.at or 0, "rebuilding")
@@ -153,7 +153,7 @@ class RunResult(Result):
         """
         at = checked_generation(self.timeline, None if at is None else whole_number("at", at))
         supply(self.header, problem)
-        with watching(self.header.outline.name, progress, stop) as watch:
+        with watching(self.header.outline.name, len(self.timeline) - 1, progress, stop) as watch:
             return traced(self.timeline, at, watch)
 
     def save(self, output: str | os.PathLike[str]) -> Path:
@@ -190,7 +190,7 @@ def _carry_out(run: Run, watch: Watch) -> RunResult:
         run.finish()
         raise
     except Failure as failure:
-        if (path := run.fail()) and run.journal.tally.last and path.exists():
+        if (path := run.fail(failure)) and run.journal.tally.last:
             failure.details = [*failure.details, f"What was recorded is in {path}."]
         if isinstance(run.journal, MemoryJournal):
             failure.result = RunResult.of(run.journal.timeline, run.checkpoints)

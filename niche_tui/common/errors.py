@@ -20,6 +20,10 @@ class InputError(Failure, ValueError):
     status = 2
 
 
+class WriteFailure(Failure):
+    """A session's file can take no more."""
+
+
 class StoppedEarly(Failure):
     """The user stopped the work before it had a result."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from niche_tui.common.errors import Failure
+from niche_tui.common.errors import Failure, WriteFailure
 from niche_tui.common.records import Event, Frame, Summary, Values
 from niche_tui.engine.checkpoints import Checkpoints
 from niche_tui.engine.evolution import Evolution
@@ -62,11 +62,13 @@ class Run:
     def finish(self) -> Summary:
         return self.journal.finish("finished" if self.done else "stopped")
 
-    def fail(self) -> Path | None:
-        """Keep the frames so far, unless writing them is what failed. Returns the session's path."""
-        with suppress(Failure):
-            self.journal.finish("failed")
-        return self.journal.path
+    def fail(self, failure: Failure) -> Path | None:
+        """Keep the frames so far, unless writing them is what failed. Returns the session's path, if it was saved."""
+        if not isinstance(failure, WriteFailure):
+            with suppress(WriteFailure):
+                self.journal.finish("failed")
+                return self.journal.path
+        return None
 
 
 def changes_by_generation(events: Iterable[Event]) -> defaultdict[int, Values]:

@@ -287,7 +287,8 @@ class Worker:
         except Exception as error:  # whatever it is, the other runs are sound and must go on
             failure = error if isinstance(error, Failure) else Failure(f"The engine failed: {error!r}")
             self._tasks.pop(ticket, None)
-            path = str(run.fail()) if (run := self._runs.pop(ticket, None)) else None
+            saved = run.fail(failure) if (run := self._runs.pop(ticket, None)) else None
+            path = str(saved) if saved else None
             report = Report(ticket, path, self._unsent.pop(ticket, []), error=str(failure), status=failure.status)
             report.details = list(failure.details)
             self._send(report)

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from niche_tui.common.errors import Failure
+from niche_tui.common.errors import Failure, WriteFailure
 from niche_tui.common.records import Event, Frame, Header, Line, Status, Summary
 from niche_tui.sessions.locks import WriterLock
 from niche_tui.sessions.paths import claim, journal_path
@@ -125,4 +125,4 @@ class Journal:
         with suppress(OSError):
             self._file.close()
         self._lock.abandon()
-        return Failure(f"Cannot write {self.path}: {error.strerror}.{kept}")
+        return WriteFailure(f"Cannot write {self.path}: {error.strerror}.{kept}")
