@@ -9,7 +9,7 @@ from niche_tui.cli import options
 from niche_tui.cli.export import report_saved
 from niche_tui.cli.resume import load_session
 from niche_tui.cli.signals import stop_requests
-from niche_tui.cli.user_code import around
+from niche_tui.cli.user_code import printing_to_stderr
 from niche_tui.common.text import plain as as_text
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def ancestry(
     plain: options.Plain = False,
 ) -> None:
     """Show where the best individual came from: a run's clades, and the line of descent through them."""
-    with around(problem, None):
+    with printing_to_stderr():
         from niche_tui.cli.printing import print_json
         from niche_tui.export.files import check_export
 

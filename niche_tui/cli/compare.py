@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from niche_tui.cli import options
-from niche_tui.cli.signals import stop_requests
-from niche_tui.cli.user_code import guard, printing_to_log, printing_to_stderr
+from niche_tui.cli.signals import acknowledge, stop_requests
+from niche_tui.cli.user_code import printing_to_log, printing_to_stderr
 from niche_tui.common.errors import InputError
 from niche_tui.common.text import plain as plain_text
 
@@ -72,8 +72,6 @@ def compare(
     plain: options.Plain = False,
 ) -> None:
     """Compare many new runs, many futures of a session, or recorded sessions, and test the differences."""
-    guard(problem or sources[0], output)
-
     from niche_tui.api import comparing
     from niche_tui.comparisons.plan import read_sweep
     from niche_tui.comparisons.schedules import read_switches
@@ -100,7 +98,7 @@ def compare(
             jobs=jobs,
             scheduler=scheduler,
             output=output or True,
-            progress=partial(show_comparison, light=light, plain=plain) if on_screen else None,
+            progress=partial(_watch_comparison, light=light, plain=plain) if on_screen else None,
             stop=stop,
             **options.chosen_settings(assignments, generations=generations, seed=seed),
         )
@@ -113,6 +111,12 @@ def show_comparison(latest: Callable[[], "Comparison"], *, light: bool, plain: b
     from niche_tui.tui.engine_link import EngineLink
 
     show(lambda: ComparisonScreen(latest), EngineLink(), light=light, plain=plain)
+
+
+def _watch_comparison(latest: Callable[[], "Comparison"], *, light: bool, plain: bool) -> None:
+    show_comparison(latest, light=light, plain=plain)
+    if latest().status == "running":
+        acknowledge()
 
 
 def print_comparison(result: "ComparisonResult", as_json: bool) -> None:

@@ -30,6 +30,7 @@ def main() -> None:
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[name] = "1"
     gc.set_threshold(50_000)  # the default spends a tenth of the start-up on collections that find nothing
+    sys.warnoptions.append("ignore:resource_tracker")  # for that process: it need not report tidying up after us
     warnings.formatwarning = lambda message, *_, **__: f"niche-tui: {plain(str(message))}\n"
     try:
         for argument in sys.argv[1:]:

@@ -1,13 +1,16 @@
 """The start of the process: its standard streams, and being stopped before a command has taken over the signals."""
 
 import errno
+import gc
 import io
 import os
 import signal
 import sys
+from contextlib import nullcontext
 from typing import Any, TextIO
 
-from niche_tui.cli.signals import heeded_endings
+from niche_tui.cli.guard import guard, join_guard, names_code
+from niche_tui.cli.signals import answering_interrupts, heeded_endings
 
 
 class _Stopped(BaseException):
@@ -34,30 +37,35 @@ def start() -> None:
     sys.stdout, sys.stderr = _as_text(results, sys.stdout), _as_text(messages, sys.stderr)
     if "--json" in sys.argv:
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 in every locale
-    status = _run()
+    guarded = join_guard()
+    status = guard() if names_code() and not guarded else _run(guarded)
     sys.stdout.flush()
     # A closed terminal, or a reader such as `head` that has had enough, is no failure.
     if results.error and not to_terminal and results.error.errno != errno.EPIPE:
         print(f"niche-tui: Cannot write to standard output: {results.error.strerror}.", file=sys.stderr)
         status = status or 1
+    gc.freeze()  # or the way out would take as long as a short run, to free what the system frees anyway
     sys.exit(status)
 
 
-def _run() -> int | str | None:
+def _run(guarded: bool) -> int | str | None:
     """Run the command, and give its exit status."""
     stopped = False
 
     def stop(*_: object) -> None:
         nonlocal stopped
+        if stopped and guarded:  # one request comes both from the terminal and from the guard
+            return
         stopped = True
         raise _Stopped
 
     try:
         for number in heeded_endings():
             signal.signal(number, stop)
-        from niche_tui.cli.main import main
+        with nullcontext() if guarded else answering_interrupts():
+            from niche_tui.cli.main import main
 
-        main()
+            main()
     except SystemExit as ending:
         return ending.code
     except BaseException:

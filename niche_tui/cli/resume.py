@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from niche_tui.cli import options
-from niche_tui.cli.user_code import guard, printing_to_stderr
+from niche_tui.cli.user_code import printing_to_stderr
 from niche_tui.common.errors import InputError
 from niche_tui.common.user_code import code_wanted
 
@@ -30,8 +30,6 @@ def resume(
     plain: options.Plain = False,
 ) -> None:
     """Extend a session, or branch from one of its generations, as a new session."""
-    guard(problem, output)
-
     from niche_tui.api.orders import branch_order
     from niche_tui.api.running import supply
     from niche_tui.cli import launch

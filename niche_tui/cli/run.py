@@ -3,7 +3,6 @@
 from functools import partial
 
 from niche_tui.cli import options
-from niche_tui.cli.user_code import guard
 
 
 def run(
@@ -29,8 +28,6 @@ def run(
     plain: options.Plain = False,
 ) -> None:
     """Evolve a problem live, and save the session."""
-    guard(problem, output)
-
     from niche_tui.api.orders import order_for
     from niche_tui.cli import launch
     from niche_tui.comparisons.schedules import read_switches

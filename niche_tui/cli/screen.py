@@ -15,11 +15,12 @@ from functools import partial
 from textual.drivers import linux_driver
 from textual.screen import Screen
 
-from niche_tui.cli.signals import stop_requests
+from niche_tui.cli.signals import WIPE_LINE, screen_in_charge, stop_requests
 from niche_tui.cli.user_code import printing_to_log
 from niche_tui.common.errors import Failure
 from niche_tui.common.text import plain as plain_text
 from niche_tui.sessions.paths import existing_path
+from niche_tui.sessions.reading import read_session
 from niche_tui.tui.app import NicheApp
 from niche_tui.tui.engine_link import EngineLink
 
@@ -29,15 +30,12 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
     app = NicheApp(make_screen, engine, light=light, plain=plain)
     gc.freeze()  # or each full collection would walk every imported module, and keys would stutter
     _tolerate_other_encodings()
-    with printing_to_log(engine.saved), stop_requests() as stop, _thread_crashes(stop) as crashes:
+    with printing_to_log(engine.saved), screen_in_charge(), stop_requests() as stop, _thread_crashes(stop) as crashes:
         threading.Thread(target=_watch, args=(app, stop), daemon=True).start()
         try:
             app.run()
         finally:
-            engine.close()
-            engine.poll()
-            for comparison in app.comparisons:
-                comparison.close()
+            _close(app)
             _print_saved(app)
     if _terminal_closed():  # which the threads that use it take for a crash
         return
@@ -47,6 +45,17 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
         raise failure
     if app.return_code or crashes:
         raise Failure("The screen crashed; the cause is above.")
+
+
+def _close(app: NicheApp) -> None:
+    print("Stopping…", end="", file=sys.stderr, flush=True)
+    for comparison in app.comparisons:
+        comparison.stop()
+    app.engine.close()
+    app.engine.poll()
+    for comparison in app.comparisons:
+        comparison.close()
+    print(WIPE_LINE, end="", file=sys.stderr, flush=True)
 
 
 def _tolerate_other_encodings() -> None:
@@ -87,6 +96,8 @@ def _print_saved(app: NicheApp) -> None:
     from niche_tui.cli.printing import print_summary
 
     watched = app.watched.timeline if app.watched else None
+    if watched is not None and watched.status == "running" and watched.path:  # the engine was ended in mid-generation
+        watched = read_session(watched.path) if existing_path(watched.path) else None
     if watched is not None and watched.path:
         print_summary(watched.header, watched.summary(), watched.path, as_json=False)
     for path in app.engine.saved:
@@ -101,7 +112,9 @@ def _watch(app: NicheApp, stop: threading.Event) -> None:
     while not _terminal_closed():
         if stop.is_set() and app.is_running:
             app.call_later(app.exit)
-        time.sleep(0.1)
+        time.sleep(0.05)
     # The terminal has closed. Textual would wait for ever to write to it, and there is nothing left to restore.
-    app.engine.close()
-    os._exit(0)
+    try:
+        app.engine.close()
+    finally:
+        os._exit(0)

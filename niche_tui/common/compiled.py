@@ -22,7 +22,7 @@ def kernel(function: Function) -> Function:
     """Compile on first use, and keep the result on disk.
 
     Kernels allocate nothing: callers pass their outputs in. That lets them go without reference counting, which
-    would otherwise take most of the time in the small ones.
+    would otherwise take most of the time in the small ones. They let other threads run, so that Ctrl+C is heard.
     """
     return cast(Function, Kernel(function))
 
@@ -37,7 +37,7 @@ class Kernel:
     def compiled(self) -> Any:
         from niche_tui.common.kernel_cache import cached_kernel
 
-        return cached_kernel(self._function, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+        return cached_kernel(self._function, error_model="numpy", no_cfunc_wrapper=True, nogil=True, _nrt=False)
 
     @property
     def _numba_type_(self) -> Any:

@@ -5,10 +5,12 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 LOG_VARIABLE = "NICHE_TUI_LOG"
 """While the screen is up, this names the file that gets whatever a user's code prints."""
@@ -36,7 +38,7 @@ class Workers:
         self.closed = False
         _started.get([]).append(self)
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
         with _shielded():  # the workers start with the first call
             future: Future[Any] = self._executor.submit(function, *arguments)
         return future

@@ -3,17 +3,16 @@
 import os
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
 from niche_tui.common.errors import Failure, WriteFailure
 from niche_tui.common.records import Event, Frame, Header, Line, Status, Summary
 from niche_tui.sessions.locks import WriterLock
-from niche_tui.sessions.paths import claim, journal_path
+from niche_tui.sessions.paths import claim, journal_path, partial_path
 from niche_tui.sessions.tally import Tally
 
 CHECK_SECONDS = 0.5  # between looks at whether the journal is still in its folder
@@ -49,21 +48,12 @@ class Journal:
 
     def finish(self, status: Status) -> Summary:
         summary = self.tally.summary(status)
-        partial = self._location.with_suffix(".partial")
         try:
             self._restore()
-            with partial.open("wb") as document:
-                self._copy(document, summary)
-                document.flush()
-                os.fsync(document.fileno())
-            if os.path.lexists(self._location):
-                raise FileExistsError(0, "another file has taken that name")
-            partial.rename(self._location)
+            write_document(self._location, self.header, summary, self._events, self._frames())
             self._write(Line(summary=summary))  # for whoever is following the journal
             journal_path(self._location).unlink(missing_ok=True)
         except OSError as error:
-            with suppress(OSError):
-                partial.unlink()
             raise self._failure(error) from None
         self._file.close()
         self._lock.release()
@@ -108,17 +98,12 @@ class Journal:
         if self.listener:
             self.listener(line)
 
-    def _copy(self, document: BinaryIO, summary: Summary) -> None:
-        """Frames stream from the journal, a line each, so that a long run needs no more memory than a short one."""
-        head = _encode(self.header)[:-1], _encode(summary), _encode(self._events)
-        document.write(b'%b,\n"summary":%b,\n"events":%b,\n"frames":[' % head)
+    def _frames(self) -> Iterator[bytes]:
+        """They stream from the journal, so that a long run needs no more memory than a short one."""
         self._file.seek(0)
-        separator = b"\n"
         for line in self._file:
             if line.startswith(b'{"frame":'):
-                document.write(separator + line[len(b'{"frame":') : -len(b"}\n")])
-                separator = b",\n"
-        document.write(b"\n]}\n")
+                yield line[len(b'{"frame":') : -len(b"}\n")]
 
     def _failure(self, error: OSError) -> Failure:
         kept = f" The run so far is in {journal_path(self.path)}." if self._is_in_place() else ""
@@ -126,3 +111,28 @@ class Journal:
             self._file.close()
         self._lock.abandon()
         return WriteFailure(f"Cannot write {self.path}: {error.strerror}.{kept}")
+
+
+def write_document(
+    path: Path, header: Header, summary: Summary, events: list[Event], frames: Iterable[bytes | msgspec.Raw]
+) -> None:
+    """A finished session, with a frame on each line. It appears whole, or else OSError is raised."""
+    partial = partial_path(path)
+    try:
+        with partial.open("wb") as document:
+            head = _encode(header)[:-1], _encode(summary), _encode(events)
+            document.write(b'%b,\n"summary":%b,\n"events":%b,\n"frames":[' % head)
+            separator = b"\n"
+            for frame in frames:
+                document.write(separator + bytes(frame))
+                separator = b",\n"
+            document.write(b"\n]}\n")
+            document.flush()
+            os.fsync(document.fileno())
+        if os.path.lexists(path):
+            raise FileExistsError(0, "another file has taken that name")
+        partial.rename(path)
+    except OSError:
+        with suppress(OSError):
+            partial.unlink()
+        raise

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from io import BufferedRandom
@@ -12,6 +13,8 @@ from niche_tui.common.errors import InputError
 from niche_tui.common.spelling import option
 
 FOLDER = Path("sessions")
+claim_listeners: list[Callable[[Path], None]] = []
+"""Each hears the absolute, finished name of every session or comparison that this process starts."""
 
 
 def default_path(problem: str, treatment: str) -> Path:
@@ -28,6 +31,18 @@ def finished_path(path: Path) -> Path:
 
 def journal_path(path: Path) -> Path:
     return finished_path(path).with_suffix(".jsonl")
+
+
+def partial_path(path: Path) -> Path:
+    """Where the finished session is while it is being written."""
+    return path.with_suffix(".partial")
+
+
+def shown_path(absolute: Path) -> Path:
+    """From the working folder, if it lies within that."""
+    with suppress(ValueError, OSError):
+        return absolute.relative_to(Path.cwd())
+    return absolute
 
 
 def taken(path: Path) -> InputError:
@@ -54,6 +69,8 @@ def claim(wanted: Path, *, exact_name: bool, as_journal: bool) -> tuple[Path, Bu
             with suppress(FileExistsError):
                 file = own.open("x+b")
                 if not os.path.lexists(other):
+                    for listener in claim_listeners:
+                        listener(path.absolute())
                     return path, file
                 file.close()
                 own.unlink()

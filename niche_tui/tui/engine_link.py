@@ -23,10 +23,12 @@ from niche_tui.common.records import Header, Parent, Values
 from niche_tui.common.registry import additions
 from niche_tui.common.user_code import crash_message
 from niche_tui.engine.messages import Command, Load, Order, Pace, Report, Start, Steer, Stop
+from niche_tui.sessions.abandoned import finish_abandoned, is_abandoned
+from niche_tui.sessions.paths import partial_path
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.tui.feeds import Feed
 
-STUCK_SECONDS = 2.5  # that an engine which runs a user's code has to end in
+PATIENT_SECONDS = 0.3  # that the engine has to end in
 
 
 class EngineLink:
@@ -45,7 +47,8 @@ class EngineLink:
         self._loaded: dict[str, str | None] = {}  # the file of each code that the user has agreed to
         self._death: Failure | None = None
         self._pace: Pace | None = None
-        self._closing = False
+        self._closing = self._killed = False
+        self._closing_lock = threading.Lock()
 
     def send(self, command: Command) -> None:
         self._commands.put(command)
@@ -119,15 +122,30 @@ class EngineLink:
                     listener(report)
 
     def close(self) -> None:
-        """Wait until every session is finished and the process is gone. Any thread may call it."""
-        if self._reader:
+        """Wait until every session is finished and the process is gone. Any thread may call it.
+
+        An engine that is in the middle of a slow generation is killed, and its sessions finished from their journals.
+        """
+        if not self._reader or not self._process:
+            return
+        with self._closing_lock:
             self._closing = True
             self._commands.put(None)
-            self._reader.join(STUCK_SECONDS if self._loaded else None)
-            if self._reader.is_alive() and self._process:  # in a user's code; the journals hold every frame
-                with suppress(ProcessLookupError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-                self._reader.join()
+            self._reader.join(PATIENT_SECONDS)
+            while self._reader.is_alive() and any(partial_path(path).exists() for path in self.saved):
+                self._reader.join(PATIENT_SECONDS)  # it is writing a long session
+            if not self._reader.is_alive():
+                return
+            self._killed = True
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._reader.join()
+            self.poll()  # for the names of the newest sessions
+            for path in filter(is_abandoned, self.saved):
+                try:
+                    finish_abandoned(path)
+                except Failure as failure:
+                    self.failure = failure
 
     def pace(self, feeds: Iterable[Feed], speed: float) -> None:
         """Let those of these that the engine is running move, and hold all others."""
@@ -159,6 +177,8 @@ class EngineLink:
             log.seek(0)
             last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
         cause = f"it was killed by signal {-status}" if status < 0 else last_words if status else "it was told to end"
+        if self._killed:
+            return
         if not self._loaded:
             self._reports.put(Failure(f"The engine stopped: {cause}."))
         elif not self._closing:

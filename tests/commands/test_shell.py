@@ -159,7 +159,8 @@ def test_stopping_before_there_is_a_result_is_no_failure(arguments, module, numb
     code = STOPPED_AT.format(module=module, number=int(number))
     command = [sys.executable, "-c", code, *arguments.format(session=session).split()]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (0, "", 1), done.stderr
+    lines = [line for line in done.stderr.splitlines() if "Stopping." not in line]
+    assert (done.returncode, done.stdout, len(lines)) == (0, "", 1), done.stderr
     assert "Stopped" in done.stderr and list(session.parent.iterdir()) == [session]
 
 
