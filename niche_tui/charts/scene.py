@@ -39,6 +39,20 @@ class Scene:
         return self.samples["generation"]
 
     @cached_property
+    def approximate(self) -> bool:
+        """Whether the equilibrium is, in any generation that is drawn."""
+        return len(self.timeline) > 0 and bool((self.samples["equilibrium_gap"] > 0).any())
+
+    @property
+    def aim(self) -> str:
+        """The equilibrium's short name."""
+        return "approximate aim" if self.approximate else "sharing's aim"
+
+    @property
+    def aim_in_full(self) -> str:
+        return "sharing would give about" if self.approximate else "sharing would give"
+
+    @cached_property
     def parent(self) -> "Scene | None":
         """The run that this one branched from, where it has a future of its own in view."""
         link, (low, high) = self.timeline.header.parent, self.view

@@ -181,7 +181,7 @@ def cover_variance(scene: Scene) -> Graph:
     gap = (level, np.maximum(level, observed))
     series = [
         *_parent_trace(scene, "cover_variance"),
-        Series("sharing would give", scene.x, level, Role.THEORY, "dashed", gap, short_label="sharing's aim"),
+        Series(scene.aim_in_full, scene.x, level, Role.THEORY, "dashed", gap, short_label=scene.aim),
         Series("observed", scene.x, observed, Role.OBSERVED, short_label="now"),
     ]
     return _graph(scene, "Cover variance", "variance", series)

@@ -162,7 +162,7 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     lost_cases: Count
     cover: Annotated[list[Share | None], Meta(max_length=MAX_GROUPS)]  # by group of cases; null if not measured
     equilibrium_cover: Annotated[list[Share | None], Meta(max_length=MAX_GROUPS)]
-    unique: bool = True  # false when other equilibrium shares give the same cover
+    unique: bool | None = True  # false when other equilibrium shares give the same cover; null if that is not known
     predicted: bool = False  # true when the equilibrium is a prediction, not just a reference
     fitted: bool = False
     solved: bool = False
@@ -187,6 +187,12 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     # On a landscape, where the individuals are, or a sample of them. Each takes two bytes, which count along the
     # ranges: one little-endian number for one variable, or a byte each for two.
     points: Annotated[bytes, Meta(max_length=2 * MAX_POINTS)] = b""
+    equilibrium_gap: Size | None = None  # only if the equilibrium is approximate: how far the largest gain is above 1
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the work allowed for its equilibrium ran out."""
+        return self.equilibrium_gap is not None
 
     @property
     def graded(self) -> bool:

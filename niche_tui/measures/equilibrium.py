@@ -1,87 +1,122 @@
 """Where sharing alone would take any set of niches.
 
 Under `shared` with proportionate selection, expected shares follow the EM steps that maximise the concave function
-`sum(weights * log(cover))`. This finds that maximiser by Newton steps on a small working set of niches.
+`sum(weights * log(cover))`. This finds that maximiser by Newton steps on a small working set of niches. Where too many
+coexist for that, it climbs towards it instead.
+
+Both have a budget of work, which is counted from the sizes of arrays and never from the clock, so that the same
+niches always get the same answer. A unit of work is about what it takes to read one byte of results.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from niche_tui.common.arrays import MAX_MEMORY, Floats, Ints
-from niche_tui.common.errors import Failure
+from niche_tui.common.arrays import Floats, Ints
+from niche_tui.common.compiled import kernel
+from niche_tui.measures.climbing import climb
+from niche_tui.measures.quadratic import minimise
 from niche_tui.measures.results import CaseResults
 
 TOLERANCE = 1e-9
 """The certificate: no niche's gain is above 1, nor any living niche's below 1, by more than this."""
+WORK = 1e9  # for the Newton steps of one frame. No one step may take over a fifth, which also bounds the memory.
 MOST_STEPS = 300
+PASSES = 40  # over all the results, that each method may make however many they are
 NEWCOMERS = 12
-BYTES_PER_HIT = 32  # a float in each copy of the working set that a step holds
 
 
 @dataclass(frozen=True)
 class Equilibrium:
     shares: Floats  # (niches,)
     cover: Floats  # (cases,)
-    unique: bool  # the cover always is, on cases with any weight; the shares need not be
+    unique: bool | None  # the cover always is, on cases with any weight; the shares need not be. None if not known.
+    gap: float | None = None  # if the work ran out first, how far the largest gain is above 1
 
 
-def equilibrium(niches: CaseResults, cover: Floats | None = None) -> Equilibrium:
+def equilibrium(niches: CaseResults, cover: Floats | None = None, work: float = WORK) -> Equilibrium:
     """`cover` is that of any mixture of all the rows; a population's own is at hand and makes a good start."""
     start = niches.cover if cover is None else cover
-    paying = (start > 0) & (niches.weights > 0)
-    whole = niches.earn(paying.astype(float)) == paying.sum()
-    if whole.any():
-        shares, unique = whole / whole.sum(), bool(whole.sum() == 1)
-    else:
-        cases = np.flatnonzero(paying)
-        shares, unique = _maximise(niches if paying.all() else niches.on_cases(cases), start[cases])
-    living = np.flatnonzero(shares)
-    return Equilibrium(shares, np.minimum(shares[living] @ niches.matrix(living), 1), unique)
+    cases = ((start > 0) & (niches.weights > 0)).nonzero()[0]
+    paying = niches if len(cases) in (0, niches.cases) else niches.on_cases(cases)
+    whole = paying.misses == 0 if len(cases) else np.ones(len(niches), bool)
+    if count := np.count_nonzero(whole):
+        return Equilibrium(whole / count, _cover(niches, whole / count), bool(count == 1))
+    if exact := _maximise(paying, start[cases], work):
+        shares, unique = exact
+        return Equilibrium(shares, _cover(niches, shares), unique)
+    passes = PASSES + work / 8 / _work_of_pass(paying)
+    shares, gap = climb(paying, int(passes / 2), TOLERANCE)
+    return Equilibrium(shares, np.minimum(niches.cover_of(shares), 1), None, gap if gap >= TOLERANCE else None)
 
 
-def _maximise(niches: CaseResults, start: Floats) -> tuple[Floats, bool]:
-    """Row 0 of the working set is the starting mixture: it keeps every case covered until real niches take over."""
-    weights = niches.weights
-    members, rows, shares, cover = np.array([-1]), start[None], np.ones(1), start
+def _cover(niches: CaseResults, shares: Floats) -> Floats:
+    living = shares.nonzero()[0]
+    return np.minimum(shares[living] @ niches.matrix(living), 1)
+
+
+def _work_of_pass(niches: CaseResults) -> float:
+    return niches.rows.nbytes + 50 * (len(niches) + niches.cases) + 100_000
+
+
+def _work_of_step(members: int, cases: int) -> float:
+    """To scale the working set's rows, to multiply them in pairs, and to solve for their shares."""
+    return 5 * members * cases + members**2 * cases / 15 + members**3
+
+
+def _maximise(niches: CaseResults, start: Floats, work: float) -> tuple[Floats, bool | None] | None:
+    """The shares and whether they are unique, or None if the work runs out.
+
+    Member -1 of the working set is the starting mixture: it keeps every case covered until real niches take over.
+    """
+    weights, one_pass = niches.weights, _work_of_pass(niches)
+    members, shares, cover = np.array([-1]), np.ones(1), start
+    roots, left = np.sqrt(weights), work + PASSES * one_pass
     for _ in range(MOST_STEPS):
         gains = niches.earn(weights / cover)
-        if members[0] >= 0 and gains.max() < 1 + TOLERANCE and gains[members].min() > 1 - TOLERANCE:
+        has_mixture = int(members[0] < 0)
+        if not has_mixture and gains.max() < 1 + TOLERANCE and gains[members].min() > 1 - TOLERANCE:
+            everyone = np.zeros(len(niches))
+            everyone[members] = shares
+            return everyone, _is_unique(niches, members, ((gains > 1 - 1e-7) & (everyone == 0)).nonzero()[0], work)
+        gains[members[has_mixture:]] = 0
+        newcomers = (gains > 1 - TOLERANCE).nonzero()[0]
+        newcomers = newcomers[(-gains[newcomers]).argsort(kind="stable")[: max(NEWCOMERS, len(members))]]
+        members, shares = np.concatenate([members, newcomers]), np.concatenate([shares, np.zeros(len(newcomers))])
+        needed = _work_of_step(len(members), niches.cases)
+        left -= one_pass + needed
+        if left < 0 or needed > work / 5:
             break
-        waiting = gains > 1 - TOLERANCE
-        waiting[members[members >= 0]] = False
-        newcomers = np.flatnonzero(waiting)
-        newcomers = newcomers[np.argsort(-gains[newcomers], kind="stable")[: max(NEWCOMERS, len(members))]]
-        members = np.concatenate([members, newcomers])
-        _check_memory(len(members), niches.cases)
-        rows = np.concatenate([rows, niches.matrix(newcomers)])
-        shares = _newton_step(rows, np.concatenate([shares, np.zeros(len(newcomers))]), cover, weights, members[0] < 0)
-        living = shares > 0
-        members, rows, shares = members[living], rows[living], shares[living]
-        cover = shares @ rows
-    else:
-        raise ArithmeticError("The equilibrium did not converge.")
-    everyone = np.zeros(len(niches))
-    everyone[members] = shares
-    tied = np.flatnonzero((gains > 1 - 1e-7) & (everyone == 0))
-    return everyone, _is_unique(rows, niches, tied)
+        scaled, factors = np.empty((len(members), niches.cases)), roots / cover
+        if has_mixture:
+            scaled[0] = start * factors
+        _scale(niches.matrix(members[has_mixture:]), factors, scaled[has_mixture:])
+        shares = _newton_step(scaled, shares, roots, weights, has_mixture)
+        cover, living = (shares @ scaled) / factors, shares.nonzero()[0]
+        members, shares = members[living], shares[living]
+    return None
 
 
-def _newton_step(rows: Floats, shares: Floats, cover: Floats, weights: Floats, has_mixture: bool) -> Floats:
-    """Maximise the quadratic model of `sum(weights * log(cover)) - sum(shares)` over shares >= 0, then back off."""
-    from scipy.linalg.lapack import dpotrf, dtrtrs  # here, since the screen and comparisons never need scipy
-    from scipy.optimize import nnls
+@kernel
+def _scale(rows: NDArray[Any], factors: Floats, scaled: Floats) -> None:
+    for i in range(len(rows)):
+        for case in range(len(factors)):
+            scaled[i, case] = rows[i, case] * factors[case]
 
-    scaled = rows * (np.sqrt(weights) / cover)
-    curvature = scaled @ scaled.T
-    slope = scaled @ np.sqrt(weights) - 1
-    price = np.zeros(len(shares))
-    price[0] = 0.01 * has_mixture  # so that real niches win even where the mixture does as well
-    curvature.flat[:: len(shares) + 1] *= 1 + 1e-9  # rows need not be independent
-    root = dpotrf(curvature)[0]
-    target = dtrtrs(root, curvature @ shares + slope - price, trans=1)[0]
-    step = nnls(root, target, maxiter=50 * len(shares))[0] - shares
-    change, cost = (step @ rows) / cover, step.sum() + price @ step
+
+def _newton_step(scaled: Floats, shares: Floats, roots: Floats, weights: Floats, has_mixture: int) -> Floats:
+    """Maximise the quadratic model of `sum(weights * log(cover)) - sum(shares)` over shares >= 0, then back off.
+
+    `roots` are the square roots of the weights, and `scaled` is the working set's rewards times `roots / cover`.
+    """
+    curvature = _products(scaled, 1e-9)
+    pull = curvature @ shares + scaled @ roots - 1
+    price = 0.01 * has_mixture  # so that real niches win even where the mixture does as well
+    pull[0] -= price
+    step = minimise(curvature, pull, shares) - shares
+    change, cost = (step @ scaled) / roots, step.sum() + price * step[0]
     # No case loses more than nine tenths of its cover at once: Newton steps recover slowly from near zero.
     length = min(1.0, 0.9 / max(-change.min(), 1e-9))
     while length > 1e-9 and weights @ np.log1p(length * change) < length * cost - 1e-15:
@@ -90,28 +125,31 @@ def _newton_step(rows: Floats, shares: Floats, cover: Floats, weights: Floats, h
     return np.asarray(moved / moved.sum())
 
 
-def _is_unique(living: Floats, niches: CaseResults, tied: Ints) -> bool:
+def _products(rows: Floats, ridge: float) -> Floats:
+    """Of each pair of rows. They need not be independent, so each one's own is raised by a little."""
+    products = rows @ rows.T
+    products.ravel()[:: len(rows) + 1] *= 1 + ridge
+    return products
+
+
+def _is_unique(niches: CaseResults, members: Ints, tied: Ints, work: float) -> bool | None:
     """Whether no other mixture of the living rows, and of the absent ones that do as well, has the same cover."""
-    spread, axes = np.linalg.eigh(living @ living.T)
+    living = niches.matrix(members).astype(float)
+    products = living @ living.T
+    spread = np.linalg.eigvalsh(products)
     if spread[0] < 1e-11 * spread[-1]:
         return False
     if not len(tied):
         return True
-    from scipy.optimize import nnls
-
-    _check_memory(len(living) + len(tied), niches.cases)
     # Absent rows can enter only as a mixture that lies in the span of the living ones.
-    others = niches.matrix(tied).astype(float)
-    outside = others - others @ living.T @ (axes / spread) @ axes.T @ living
-    # Their triangular factor gives every mixture the same length as they do, and is small however many cases there are.
-    system = np.vstack([np.linalg.qr(outside.T, mode="r"), np.ones(len(tied))])
-    return bool(nnls(system, np.append(np.zeros(len(system) - 1), 1.0), maxiter=50 * len(tied))[1] > 1e-6)
-
-
-def _check_memory(niches: int, cases: int) -> None:
-    """How many niches coexist cannot be known before the run."""
-    if niches * cases * BYTES_PER_HIT > MAX_MEMORY:
-        raise Failure(
-            f"The equilibrium of {niches:,} niches on {cases:,} cases needs more than {MAX_MEMORY / 1e9:.0f} GB. "
-            "Lower the population, or use compare, which computes no equilibrium."
-        )
+    tried = tied
+    while len(tried) > 1 and _work_of_step(len(tried), niches.cases) > work / 5:
+        tried = tried[: len(tried) // 2]
+    others = niches.matrix(tried).astype(float)
+    outside = others - np.linalg.solve(products, living @ others.T).T @ living
+    # The mixture that is nearest to that span: the column of ones holds its sum near 1.
+    ones = np.ones(len(tried))
+    mixture = minimise(_products(np.column_stack([outside, ones]), 1e-13), ones, np.zeros(len(tried)))
+    if np.linalg.norm(mixture @ outside) <= 1e-6 * mixture.sum():
+        return False
+    return True if len(tried) == len(tied) else None

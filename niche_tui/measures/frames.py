@@ -10,6 +10,7 @@ from niche_tui.common.records import MAX_NICHES, Champion, Frame, Niche
 from niche_tui.measures.fitness import Fitness
 from niche_tui.measures.graded import GradedErrors
 from niche_tui.measures.guilds import guilds_of
+from niche_tui.measures.lanes import Lanes
 from niche_tui.measures.niches import BESIDE_GUILDS, Niches, Regions
 from niche_tui.measures.outcome import Verdict
 from niche_tui.measures.results import CaseResults, R
@@ -107,7 +108,8 @@ def _effective_number(shares: Floats) -> float:
 def _by_cases(subject: Measurable, generation: int, treatment: str, groups: dict[str, Ints], past: Past) -> Frame:
     hits, verdict, niches = subject.hits, subject.judge(), subject.niches()
     rest, shares = niches.equilibrium, niches.shares
-    lanes = [_mean_cover(cases, hits.weights, hits.cover, rest.cover) for cases in groups.values()]
+    lanes = Lanes.of(groups.values())
+    digits = 8 if rest.gap is None else 4
     frame = Frame(
         generation=generation,
         treatment=treatment,
@@ -116,13 +118,14 @@ def _by_cases(subject: Measurable, generation: int, treatment: str, groups: dict
         mean_error=_tidy(float(hits.weights @ (1 - hits.cover))),
         cover_variance=_tidy(hits.variance(hits.cover)),
         equilibrium_cover_variance=_tidy(hits.variance(rest.cover)),
-        niches=[Niche(niches.name(n), _tidy(shares[n]), _tidy(rest.shares[n], 8)) for n in niches.listed],
+        niches=[Niche(niches.name(n), _tidy(shares[n]), _tidy(rest.shares[n], digits)) for n in niches.listed],
         niche_count=int(np.count_nonzero(shares)),
         effective_niches=_effective_number(shares),
         lost_cases=int(np.count_nonzero((hits.cover == 0) & (hits.weights > 0))),
-        cover=[observed for observed, _ in lanes],
-        equilibrium_cover=[resting for _, resting in lanes],
+        cover=lanes.mean_cover(hits.cover, hits.weights),
+        equilibrium_cover=lanes.mean_cover(rest.cover, hits.weights),
         unique=rest.unique,
+        equilibrium_gap=None if rest.gap is None else float(f"{rest.gap:.2g}"),
         fitted=verdict.fitted,
         solved=verdict.solved,
         extinct=list(verdict.extinct),
@@ -140,15 +143,6 @@ def shortened(text: str, most_bytes: int = LABEL_BYTES) -> str:
     return encoded.decode() if len(encoded) <= most_bytes else encoded[: most_bytes - 3].decode(errors="ignore") + "…"
 
 
-def _mean_cover(cases: Ints, weights: Floats, *covers: Floats) -> list[float | None]:
-    if not len(cases):
-        return [None] * len(covers)
-    within = weights[cases]
-    if not (total := within.sum()):
-        within, total = within + 1, len(cases)
-    return [_tidy(within @ cover[cases] / total, 6) for cover in covers]
-
-
 def _tidy(share: float | np.floating, digits: int = 11) -> float:
     """Without the last digits, which are rounding noise and would only swell the file."""
-    return min(round(float(share), digits), 1.0)
+    return min(round(float(share) * 10**digits) / 10**digits, 1.0)

@@ -104,9 +104,12 @@ class GradedErrors(CaseResults):
 
     @cached_property
     def cover(self) -> Floats:
+        return self.cover_of(np.ones(len(self))) / len(self)
+
+    def cover_of(self, shares: Floats) -> Floats:
         totals = np.zeros(self.cases)
-        _add_rows(self.rewards, totals)
-        return totals / len(self)
+        _add_rows(self.rewards, shares, totals)
+        return totals
 
     def earn(self, pay: Floats) -> Floats:
         return _weighted_sums(self.rewards, pay)
@@ -211,10 +214,12 @@ def dot(a: Matrix, b: Matrix, lanes: Matrix) -> float:
 
 
 @kernel
-def _add_rows(rows: Matrix, totals: Floats) -> None:
+def _add_rows(rows: Matrix, shares: Floats, totals: Floats) -> None:
     for i in range(len(rows)):
-        for case in range(len(totals)):
-            totals[case] += rows[i, case]
+        share = shares[i]
+        if share != 0:
+            for case in range(len(totals)):
+                totals[case] += share * rows[i, case]
 
 
 @kernel

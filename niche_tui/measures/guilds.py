@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from niche_tui.common.arrays import Floats, Ints
+from niche_tui.common.compiled import kernel
 from niche_tui.common.records import MASTERY, MAX_NICHES, NO_MASTERY, SOLUTION, Guild
 from niche_tui.measures.niches import Niches
 from niche_tui.measures.results import CaseResults
@@ -22,48 +23,95 @@ def guilds_of(niches: Niches, groups: dict[str, Ints], chance: Sequence[float | 
     niches that are right on every case."""
     skills = skills_of(niches.rows, groups, chance)
     codes = guild_codes(skills, solving)
-    codes, guild_of = np.unique(codes, return_inverse=True)
-    shares, resting = (np.bincount(guild_of, each) for each in (niches.shares, niches.equilibrium.shares))
-    listed = np.argsort(-np.where(codes == SOLUTION_CODE, 2, shares), kind="stable")[:MAX_NICHES]
-    listed = listed[np.argsort(-shares[listed], kind="stable")]
-    means = ((guild_of == listed[:, None]) * niches.shares) @ skills / shares[listed, None]
+    codes, totals = _totals(codes, niches, skills)
+    listed = (-totals[:, 0]).argsort(kind="stable")
+    if len(solving) and len(codes) - 1 not in listed[:MAX_NICHES]:  # its code is the last
+        listed[MAX_NICHES - 1] = len(codes) - 1
+    listed = listed[:MAX_NICHES]
+    totals = totals[listed]
+    shares, resting = totals[:, 0].round(6).tolist(), totals[:, 1].round(4).tolist()
+    digits, width = skill_digits(totals[:, 2:] / totals[:, :1]).tobytes().decode(), len(groups)
     return [
-        Guild(guild_name(code, *groups), _rounded(share, 6), _rounded(equilibrium, 4), digits.tobytes().decode())
-        for code, share, equilibrium, digits in zip(
-            codes[listed].tolist(), shares[listed].tolist(), resting[listed].tolist(), skill_digits(means), strict=True
-        )
+        Guild(guild_name(code, *groups), shares[place], resting[place], digits[place * width : (place + 1) * width])
+        for place, code in enumerate(codes[listed].tolist())
     ]
+
+
+def _totals(codes: Ints, niches: Niches, skills: Floats) -> tuple[Ints, Floats]:
+    """The distinct codes in order, and a row for each: its share, its equilibrium, and its skills times its share."""
+    distinct = np.sort(codes)
+    distinct = distinct[: _drop_repeats(distinct)]
+    totals = np.zeros((len(distinct), 2 + skills.shape[1]))
+    _add_up(distinct.searchsorted(codes), niches.shares, niches.equilibrium.shares, skills, totals)
+    return distinct, totals
+
+
+@kernel
+def _drop_repeats(ordered: Ints) -> int:
+    kept = 1
+    for i in range(1, len(ordered)):
+        if ordered[i] != ordered[kept - 1]:
+            ordered[kept] = ordered[i]
+            kept += 1
+    return kept
+
+
+@kernel
+def _add_up(guild_of: Ints, shares: Floats, resting: Floats, skills: Floats, totals: Floats) -> None:
+    for niche in range(len(shares)):
+        row, share = totals[guild_of[niche]], shares[niche]
+        row[0] += share
+        row[1] += resting[niche]
+        for group in range(skills.shape[1]):
+            row[2 + group] += share * skills[niche, group]
 
 
 def skills_of(results: CaseResults, groups: dict[str, Ints], chance: Sequence[float | None]) -> Floats:
     """(rows, groups) how far each has come from chance, at 0, to perfect, at 1. An unmeasured group is at chance."""
-    start = np.minimum(np.array(chance, float), 1 - 1e-9)
-    means = results.group_means(list(groups.values()))
-    return np.asarray(np.nan_to_num((means - start) / (1 - start)).clip(0, 1))
+    skills = results.group_means(list(groups.values()))
+    _from_chance(skills, np.minimum(np.array(chance, float), 1 - 1e-9))
+    return skills
+
+
+@kernel
+def _from_chance(means: Floats, chance: Floats) -> None:
+    for row in range(len(means)):
+        for group in range(len(chance)):
+            skill = (means[row, group] - chance[group]) / (1 - chance[group])
+            skill = skill if skill > 0 else 0.0
+            means[row, group] = skill if skill < 1 else 1.0
 
 
 def mastery(skills: Floats) -> Ints:
     """(rows,) with a bit for each group that is mastered."""
-    return np.asarray((skills >= MASTERY - 1e-9) @ (1 << np.arange(skills.shape[1])))
+    return np.maximum(guild_codes(skills, np.arange(0)), 0)
 
 
 def guild_codes(skills: Floats, solving: Ints) -> Ints:
     """(rows,) each one's guild."""
-    mastered = mastery(skills)
-    # Those with no mastery go by their best group, or a takeover among them would look just like diversity.
-    leaning = np.where(skills.max(axis=1) >= LEAST_LEANING, ~skills.argmax(axis=1), 0)
-    codes = np.where(mastered, mastered, leaning)
+    codes = np.empty(len(skills), np.int64)
+    _encode(skills, codes)
     codes[solving] = SOLUTION_CODE
     return codes
 
 
+@kernel
+def _encode(skills: Floats, codes: Ints) -> None:
+    for row in range(len(skills)):
+        mastered, best, highest = 0, 0, 0.0
+        for group in range(skills.shape[1]):
+            skill = skills[row, group]
+            if skill >= MASTERY - 1e-9:
+                mastered |= 1 << group
+            if skill > highest:
+                best, highest = group, skill
+        # Those with no mastery go by their best group, or a takeover among them would look just like diversity.
+        codes[row] = ~best if mastered == 0 and highest >= LEAST_LEANING else mastered
+
+
 def skill_digits(skills: Floats) -> NDArray[np.uint8]:
     """Each in tenths, as the character that a `Guild` has for it."""
-    return np.clip(skills * 10 + 1e-6, 0, 9).astype(np.uint8) + np.uint8(ord("0"))
-
-
-def _rounded(share: float, digits: int) -> float:
-    return min(round(share, digits), 1.0)
+    return np.minimum(skills * 10 + 1e-6, 9).astype(np.uint8) + np.uint8(ord("0"))
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,10 @@ import numpy as np
 from niche_tui.common.arrays import Bools, Floats, Ints, Words, pack, unpack
 from niche_tui.common.compiled import count_bits, kernel
 from niche_tui.measures.case_distances import HitDistances
+from niche_tui.measures.lanes import Lanes
 from niche_tui.measures.results import CaseResults
+
+CACHED_WORDS = 50_000  # so few that the processor's cache holds them, and their order in memory does not matter
 
 
 class Hits(CaseResults):
@@ -68,16 +71,23 @@ class Hits(CaseResults):
     def earn(self, pay: Floats) -> Floats:
         """(individuals,) the sum of `pay` (cases,) over the cases that each gets right."""
         earned = np.zeros(len(self))
-        _earn(self.rows, pay, np.zeros((8, 256)), earned)
+        _earn(self._by_word, pay, np.zeros((8, 256)), earned)
         return earned
+
+    def cover_of(self, shares: Floats) -> Floats:
+        cover = np.empty(self.rows.shape[1] * 64)
+        _add_shares(self._by_word, shares, np.empty((8, 256)), cover)
+        return cover[: self.cases]
+
+    @cached_property
+    def _by_word(self) -> Words:
+        """The rows, for kernels that take one word from each in turn."""
+        return np.asfortranarray(self.rows) if self.rows.size > CACHED_WORDS else self.rows
 
     def group_means(self, groups: Sequence[Ints]) -> Floats:
         """(individuals, groups) the share of each group's cases that each gets right; NaN for an empty group."""
-        members = np.zeros((len(groups), self.cases), bool)
-        for row, cases in zip(members, groups, strict=True):
-            row[cases] = True
         means = np.empty((len(self), len(groups)))
-        _share_of_each(self.rows, pack(members), means)
+        _share_of_each(self.rows, *Lanes.of(groups), np.zeros((len(groups), self.rows.shape[1]), np.uint64), means)
         return means
 
     @property
@@ -108,16 +118,17 @@ def _count_misses(rows: Words, cases: int, misses: Ints) -> None:
 
 
 @kernel
-def _share_of_each(rows: Words, masks: Words, means: Floats) -> None:
+def _share_of_each(rows: Words, cases: Ints, edges: Ints, masks: Words, means: Floats) -> None:
     for group in range(len(masks)):
-        size = 0
-        for word in range(rows.shape[1]):
-            size += count_bits(masks[group, word])
-        for i in range(len(rows)):
+        for place in range(edges[group], edges[group + 1]):
+            case = np.uint64(cases[place])
+            masks[group, case >> np.uint64(6)] |= np.uint64(1) << (case & np.uint64(63))
+    for i in range(len(rows)):
+        for group in range(len(masks)):
             right = 0
             for word in range(rows.shape[1]):
                 right += count_bits(rows[i, word] & masks[group, word])
-            means[i, group] = right / size
+            means[i, group] = right / (edges[group + 1] - edges[group])
 
 
 @kernel
@@ -147,10 +158,35 @@ def _earn(rows: Words, pay: Floats, sums: Floats, earned: Floats) -> None:
                 for value in range(1 << bit):
                     sums[byte, np.uint64((1 << bit) + value)] = sums[byte, value] + amount
         for i in range(rows.shape[0]):
-            total = 0.0
-            for byte in range(8):
-                total += sums[byte, (rows[i, word] >> np.uint64(byte * 8)) & np.uint64(255)]
-            earned[i] += total
+            bits = rows[i, word]
+            if bits != 0:
+                total = 0.0
+                for byte in range(8):
+                    total += sums[byte, (bits >> np.uint64(byte * 8)) & np.uint64(255)]
+                earned[i] += total
+
+
+@kernel
+def _add_shares(rows: Words, shares: Floats, sums: Floats, cover: Floats) -> None:
+    """`_earn` backwards: `sums[byte, value]` gathers the shares of the rows with that pattern of eight cases."""
+    for word in range(rows.shape[1]):
+        for byte in range(8):
+            for value in range(256):
+                sums[byte, value] = 0
+        for i in range(rows.shape[0]):
+            bits = rows[i, word]
+            if bits != 0:
+                share = shares[i]
+                for byte in range(8):
+                    sums[byte, (bits >> np.uint64(byte * 8)) & np.uint64(255)] += share
+        for byte in range(8):
+            for bit in range(7, -1, -1):
+                total = 0.0
+                for value in range(1 << bit):
+                    with_bit = sums[byte, np.uint64((1 << bit) + value)]
+                    sums[byte, value] += with_bit
+                    total += with_bit
+                cover[word * 64 + byte * 8 + bit] = total
 
 
 @kernel

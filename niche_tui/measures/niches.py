@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints
+from niche_tui.common.compiled import kernel
 from niche_tui.common.records import MAX_NICHES
 from niche_tui.measures.equilibrium import Equilibrium, equilibrium
 from niche_tui.measures.results import CaseResults
@@ -28,7 +29,7 @@ class Niches:
         first, niche_of = hits.distinct
         rows = hits.representatives(first)
         resting = equilibrium(rows, hits.cover)
-        return cls(rows, niche_of, resting, lambda niche: f"{hits.keys[first[niche]]:016x}"[:8], most_listed)
+        return cls(rows, niche_of, resting, lambda niche: f"{hits.keys.item(first[niche]) >> 32:08x}", most_listed)
 
     @cached_property
     def shares(self) -> Floats:
@@ -38,8 +39,8 @@ class Niches:
     def listed(self) -> list[int]:
         """The niches that a frame names, largest first: the largest observed, then the largest at equilibrium."""
         resting = self.equilibrium.shares
-        observed = np.lexsort((-resting, -self.shares))[:MAX_NICHES].tolist()
-        favoured = np.argsort(-resting, kind="stable")[: min(MAX_NICHES, np.count_nonzero(resting))].tolist()
+        observed = _largest(self.shares, resting, MAX_NICHES)
+        favoured = _largest(resting, resting, min(MAX_NICHES, int(np.count_nonzero(resting))))
         chosen = list(dict.fromkeys(observed[: 2 * self.most_listed // 3] + favoured + observed))[: self.most_listed]
         return sorted(chosen, key=lambda niche: -self.shares[niche])
 
@@ -62,10 +63,31 @@ class Regions:
     def listed(self) -> list[int]:
         """The niches that a frame names, largest first."""
         resting = np.zeros(len(self.ids)) if self.equilibrium is None else self.equilibrium
-        return [*np.lexsort((-resting, -self.shares))[:MAX_NICHES].tolist()]
+        return _largest(self.shares, resting, MAX_NICHES)
 
     def members(self, niche: int) -> Ints:
         return np.flatnonzero(self.niche_of == niche)
+
+
+def _largest(shares: Floats, if_equal: Floats, count: int) -> list[int]:
+    """The places of the largest few, largest first. Of two that are equal in both, the earlier comes first."""
+    places = np.empty(min(count, len(shares)) + 1, np.int64)
+    _insert_each(shares, if_equal, places)
+    return [*places[:-1].tolist()]
+
+
+@kernel
+def _insert_each(shares: Floats, if_equal: Floats, places: Ints) -> None:
+    """The last of `places` is for whichever has just dropped out."""
+    for i in range(len(shares)):
+        rank = i if i < len(places) else len(places) - 1
+        while rank > 0:
+            rival = places[rank - 1]
+            if shares[i] < shares[rival] or (shares[i] == shares[rival] and if_equal[i] <= if_equal[rival]):
+                break
+            places[rank] = rival
+            rank -= 1
+        places[rank] = i
 
 
 def shares_of(hits: CaseResults, ids: list[str]) -> list[float]:

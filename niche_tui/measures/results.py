@@ -88,6 +88,10 @@ class CaseResults(Results):
         """(individuals,) the sum over the cases of `pay` (cases,) times the reward."""
 
     @abstractmethod
+    def cover_of(self, shares: Floats) -> Floats:
+        """(cases,) the cover if the individuals had these shares."""
+
+    @abstractmethod
     def group_means(self, groups: Sequence[Ints]) -> Floats:
         """(individuals, groups) the mean reward on each group's cases; NaN for an empty group."""
 

@@ -167,10 +167,12 @@ class Wording:
 
     def shifting(self) -> Note:
         frame = self._frame
-        if not frame.unique or not frame.niches:
+        if frame.unique is False or not frame.niches:
             return self._note("Shares can drift: more than one mix of these species is an equilibrium.", "drifting")
         niche = max(frame.niches, key=lambda niche: round(niche.equilibrium - niche.share, 6))
         source = "theory predicts" if frame.predicted else "sharing's equilibrium is"
+        if frame.approximate:
+            source += " about"
         text = f"{_name(niche.id)} holds {percent(niche.share)} now, and {source} {percent(niche.equilibrium)}."
         return self._note(text, "off equilibrium")
 

@@ -3,10 +3,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from running import evolution
+from scipy.optimize import nnls
 
-from niche_tui.common.errors import Failure
+from niche_tui import Recorder
+from niche_tui.charts.scene import Scene
+from niche_tui.charts.session import cover_variance
+from niche_tui.export.tidy import of_session
 from niche_tui.measures.equilibrium import equilibrium
+from niche_tui.measures.graded import GradedErrors
 from niche_tui.measures.hits import Hits
+from niche_tui.measures.quadratic import minimise
+from niche_tui.sessions.reading import read_session
 
 
 def hits_of(rows, weights):
@@ -15,6 +22,7 @@ def hits_of(rows, weights):
 
 def assert_certified(matrix, weights, found):
     covered = matrix.any(axis=0)
+    assert found.gap is None
     cover = found.shares @ matrix
     assert found.cover == pytest.approx(cover)
     assert found.shares.sum() == pytest.approx(1) and found.shares.min() >= 0
@@ -78,8 +86,43 @@ def test_the_certificate_holds_on_evolving_programs(problem, treatment):
         run.step()
 
 
-def test_an_equilibrium_too_large_for_memory_is_refused(monkeypatch):
-    monkeypatch.setattr("niche_tui.measures.equilibrium.MAX_MEMORY", 100_000)
-    assert equilibrium(Hits.of(np.eye(40, dtype=bool))).shares == pytest.approx(np.full(40, 1 / 40))
-    with pytest.raises(Failure, match="niches on 100 cases needs more than"):
-        equilibrium(Hits.of(np.eye(100, dtype=bool)))
+@pytest.mark.parametrize("seed", range(5))
+def test_the_quadratic_solver_agrees_with_scipy(seed):
+    rng = np.random.default_rng(seed)
+    matrix, target = rng.normal(size=(60, 40)), rng.normal(size=60)
+    guess = rng.random(40) * (rng.random(40) < seed / 4)
+    assert minimise(matrix.T @ matrix, matrix.T @ target, guess) == pytest.approx(nnls(matrix, target)[0], abs=1e-9)
+
+
+def sparse_hits(size):
+    return np.random.default_rng(size).random((size, size)) < 3 / size
+
+
+@pytest.mark.parametrize("graded", [False, True])
+def test_when_the_work_runs_out_the_gap_is_true_and_bounds_the_shortfall(graded):
+    hits = sparse_hits(300)
+    errors = np.where(hits, np.random.default_rng(1).random(hits.shape), np.inf)
+    niches = GradedErrors(errors, 1.0) if graded else Hits.of(hits)
+    exact, rough, again = equilibrium(niches), equilibrium(niches, work=0), equilibrium(niches, work=0)
+    matrix, covered = niches.matrix(), hits.any(axis=0)
+    assert exact.gap is None and rough.unique is None
+    assert rough.shares.tolist() == again.shares.tolist()
+    assert rough.shares.sum() == pytest.approx(1) and rough.cover == pytest.approx(rough.shares @ matrix)
+    assert rough.gap == pytest.approx((matrix[:, covered] / rough.cover[covered]).mean(axis=1).max() - 1)
+    assert 0 < np.log(exact.cover[covered] / rough.cover[covered]).mean() < rough.gap < 0.05
+
+
+def test_very_many_disjoint_niches_are_still_exact():
+    found = equilibrium(Hits.of(np.eye(2000, dtype=bool)))
+    assert found.gap is None and found.shares == pytest.approx(np.full(2000, 1 / 2000))
+
+
+def test_only_an_approximate_frame_has_a_gap_and_its_chart_says_so(tmp_path):
+    for size, approximate in (30, False), (2000, True):
+        with Recorder(tmp_path / f"{size}.json") as recorder:
+            recorder.log(sparse_hits(size))
+        timeline = read_session(tmp_path / f"{size}.json")
+        assert (b"equilibrium_gap" in bytes(timeline.encoded[0])) == timeline[0].approximate == approximate
+        assert (next(iter(of_session(timeline)["frames"]))["equilibrium_gap"] is not None) == approximate
+        labels = [series.label for series in cover_variance(Scene(timeline, 0, (0, 1))).series]
+        assert ("sharing would give about" in labels) == approximate

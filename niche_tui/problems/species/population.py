@@ -5,7 +5,7 @@ import numpy as np
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import Rng
 from niche_tui.common.records import Frame, TwoNiches
-from niche_tui.measures.equilibrium import Equilibrium, equilibrium
+from niche_tui.measures.equilibrium import WORK, Equilibrium, equilibrium
 from niche_tui.measures.hits import Hits
 from niche_tui.measures.niches import Niches
 from niche_tui.measures.outcome import Verdict
@@ -13,6 +13,8 @@ from niche_tui.measures.two_niches import EXACT_LIMIT, TwoNicheModel
 from niche_tui.problems.population import Brood, Cohort, Population, parent_pairs
 from niche_tui.problems.species.problem import SpeciesProblem, SpeciesSettings
 from niche_tui.treatments.treatment import Contest, Mating, treatment_of
+
+ECOLOGY_WORK = 20 * WORK  # its equilibrium is found once, and serves every frame
 
 
 class SpeciesPopulation(Population):
@@ -66,7 +68,7 @@ class SpeciesPopulation(Population):
 
     def niches(self) -> Niches:
         """Every species, living or not, so that a loss shows against the whole ecology's equilibrium."""
-        self._equilibrium = self._equilibrium or equilibrium(self._ecology)
+        self._equilibrium = self._equilibrium or equilibrium(self._ecology, work=ECOLOGY_WORK)
         return Niches(self._ecology, self._members, self._equilibrium, self._names.__getitem__)
 
     def shares_of(self, ids: list[str]) -> list[float]:

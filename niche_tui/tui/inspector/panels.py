@@ -32,7 +32,8 @@ class NicheList(InspectorPanel, ListPanel):
     GUIDE = "The largest niches, observed or at equilibrium, with both shares."
 
     def legend(self) -> list[list[Span]]:
-        return [[("now  ", self.theme.palette.text), ("sharing's aim", self.theme.palette.theory)]]
+        aim = "approximate aim" if self.subject.scene.frame.approximate else "sharing's aim"
+        return [[("now  ", self.theme.palette.text), (aim, self.theme.palette.theory)]]
 
     def count(self) -> int:
         return len(self.subject.scene.frame.niches)
@@ -185,12 +186,12 @@ class DetailPanel(InspectorPanel):
         subject = self.subject
         index = int(subject.case_order[min(subject.case_row, len(inspection.cover) - 1)])
         case, scene = subject.feed.problem.case(index), subject.scene
-        species = bool(scene.outline.species)
+        species, about = bool(scene.outline.species), "about " if scene.frame.approximate else ""
         return {
             "case": f"{index + 1:,} of {len(inspection.cover):,}",
             **({"resource": case.inputs} if species else {"inputs": case.inputs, "expected answer": case.answer}),
             "cover": f"{percent(inspection.cover[index])}, "
-            f"and {percent(inspection.equilibrium_cover[index])} at equilibrium",
+            f"and {about}{percent(inspection.equilibrium_cover[index])} at equilibrium",
             "group": ", ".join(name for name, members in subject.feed.problem.lanes().items() if index in members),
             **self._results_on(index),
         }

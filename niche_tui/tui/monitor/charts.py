@@ -60,7 +60,7 @@ class NichesPanel(ChartPanel):
                 return self.remarks("guilds, relative to each generation" if wide else "relative guilds")
             return self.remarks("guilds, by what they have mastered" if self.size.width > 58 else "guilds")
         if not 0 < len(scene.outline.species) <= charts.MOST_LINES:
-            return [[("sharing would give ▾" if self.size.width > 44 else "sharing's aim ▾", theory)]]
+            return [[(f"{scene.aim_in_full if self.size.width > 44 else scene.aim} ▾", theory)]]
         items: list[list[Span]] = [[("╌╌ equilibrium", theory)]]
         if not np.isnan(scene.samples["expected"]).all():
             items.append([("•• expected path", theory)])
@@ -95,7 +95,7 @@ class VariancePanel(ChartPanel):
 
     def legend(self) -> list[list[Span]]:
         """Where the row of figures has no room for words."""
-        return [[("╌ sharing's aim", self.theme.palette.theory)]] if self.size.width < 32 else []
+        return [[(f"╌ {self.scene.aim}", self.theme.palette.theory)]] if self.size.width < 32 else []
 
     def draw_scene(self, canvas: Canvas) -> None:
         self.draw_with_readout(canvas, charts.cover_variance(self.scene), 0, canvas.height)
@@ -148,7 +148,7 @@ class CoverPanel(TimePanel):
         items = self.remarks(f"{hidden} more: f fills" if hidden > 0 else "")
         if len(self.scene.timeline) and self.scene.frame.graded:
             items += self.remarks("relative to the generation")
-        words = "sharing would give" if self.size.width > 44 else "sharing's aim"
+        words = self.scene.aim_in_full if self.size.width > 44 else self.scene.aim
         return [*items, [("now  ", palette.text), (words, palette.theory)]] if self.size.width >= 32 else items
 
     def draw_scene(self, canvas: Canvas) -> None:

@@ -33,7 +33,8 @@ class NowPanel(TimePanel):
         "chance to a full, coloured block for mastery, so a column of dots is a group that nobody can do. The bar is "
         "its share, and the amber ┃ the equilibrium: the share that sharing would give it. That is a prediction only "
         "for fixed species under shared with proportionate selection. Anywhere else it is a reference: where sharing "
-        "alone would take today's individuals. 'Not unique' means that other shares would give the same cover."
+        "alone would take today's individuals. 'Not unique' means that other shares would give the same cover. "
+        "'Approximate' means that too many niches coexist for the equilibrium to be found exactly in each generation."
     )
 
     def legend(self) -> list[list[Span]]:
@@ -42,10 +43,10 @@ class NowPanel(TimePanel):
         frame = self.scene.frame
         words = "┃ sharing would give" if self.size.width >= 30 else "┃ sharing's aim"
         role = "a prediction" if frame.predicted else "a reference"
-        return [
-            [(words, self.theme.palette.theory)],
-            *self.remarks(role if frame.unique else "not unique"),
-        ]
+        aim = [(words, self.theme.palette.theory)]
+        if frame.approximate:
+            return [*self.remarks("approximate"), aim]
+        return [aim, *self.remarks("not unique" if frame.unique is False else role)]
 
     def draw_scene(self, canvas: Canvas) -> None:
         scene, frame = self.scene, self.scene.frame
