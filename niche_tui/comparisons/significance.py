@@ -10,6 +10,8 @@ from niche_tui.comparisons.estimates import Sample
 from niche_tui.comparisons.outcomes import FIRST_LOSS, LOG_RANK, TIME_TO_SOLVE, Contrast, contrasts, measure_of
 from niche_tui.comparisons.records import Comparison
 
+MOST_SPLITS = 3500  # of the runs into two groups, for an exact test: seven and seven
+
 
 def with_tests(comparison: Comparison) -> Comparison:
     if not _has_log_rank(comparison):
@@ -56,5 +58,12 @@ def p_value(contrast: Contrast | None) -> float | None:
             differences = np.nan_to_num(own.values - baseline.values).clip(-1e200, 1e200).round(12)
             p = float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else 1.0
         else:
-            p = float(stats.mannwhitneyu(own.values, baseline.values).pvalue)
+            runs = len(own.values) + len(baseline.values)
+            few = math.comb(runs, len(own.values)) <= MOST_SPLITS  # scipy's own exact test does not allow for ties
+            method: Any = (
+                stats.PermutationMethod(MOST_SPLITS)
+                if few and min(len(own.values), len(baseline.values)) > 1
+                else "auto"
+            )
+            p = float(stats.mannwhitneyu(own.values, baseline.values, method=method).pvalue)
     return None if math.isnan(p) else p

@@ -9,10 +9,11 @@ from niche_tui.charts.graphs import value_at
 from niche_tui.comparisons import wording
 from niche_tui.comparisons.curves import graphs
 from niche_tui.comparisons.estimates import Sample, chance_of_larger, holm, kaplan_meier, median_interval, median_of
+from niche_tui.comparisons.outcomes import RANK_SUM, Contrast
 from niche_tui.comparisons.plan import plan
 from niche_tui.comparisons.records import Group, Trial
 from niche_tui.comparisons.results import results
-from niche_tui.comparisons.significance import with_tests
+from niche_tui.comparisons.significance import p_value, with_tests
 from niche_tui.problems.files import load_problem
 
 
@@ -90,3 +91,8 @@ def test_identical_treatments_differ_at_about_the_nominal_rate(compared, generat
         found.append(results(with_tests(replace(pool, groups=groups, p_values=[None, None])))[1])
     assert {result.outcome for result in found} == {outcome}
     assert 0.02 <= np.mean([result.holm_p_value < 0.05 for result in found]) <= 0.08
+
+
+def test_few_runs_with_ties_get_the_exact_p():
+    """Two of the twenty ways to split six runs in half are as uneven as this."""
+    assert p_value(Contrast(Sample.exact([30] * 3), Sample.exact([29] * 3), RANK_SUM)) == pytest.approx(2 / 20)

@@ -1,8 +1,9 @@
 """A user's functions, found, checked and brought to one form."""
 
+import dis
 import inspect
 from collections.abc import Callable
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from niche_tui.problems.python.source import Source
 
 Measure = Literal["hits", "errors", "fitness"]
 MEASURES: tuple[Measure, ...] = ("hits", "errors", "fitness")
+TOOLBOX_JUDGE = "toolbox.evaluate"
 SIGNATURES = {
     "create": ("rng",),
     "mutate": ("individual", "rng"),
@@ -37,7 +39,9 @@ class Code:
         if deap.find_toolbox({"": namespace}):
             self.doc, self.names = None, {"toolbox": namespace}
         self.toolbox = deap.find_toolbox(self.names)
-        self.chance = Chance(value for _, value in sorted(self.names.items()) if isinstance(value, GENERATORS))
+        scopes = [self.names, *map(vars, getattr(namespace, "__beside__", ()))]
+        values = (scope[key] for scope in scopes for key in sorted(scope))
+        self.chance = Chance(value for value in values if isinstance(value, GENERATORS))
         self.passed_over: list[str] = []  # functions that have one of our names, but another job
         own: dict[str, Any] = {key: self.names[key] for key in SIGNATURES if self._is_ours(key)}
         self.own, self.tools = list(own), list[str]()
@@ -66,7 +70,7 @@ class Code:
         if not callable(function := self.names.get(key)):
             return False
         fits = _accepts(function, len(SIGNATURES[key]))
-        helper = key in (("distance", "fitness") if self.toolbox else ("distance",)) and self._is_called(key)
+        helper = key in (("distance", "fitness") if self.toolbox else ("distance",)) and self.uses(key)
         if helper or (self.toolbox and (not fits or id(function) in deap.registered(self.toolbox))):
             self.passed_over.append(key)
             return False
@@ -74,13 +78,13 @@ class Code:
             raise InputError(f"In {self.name}, {key} must be written as {key}({', '.join(SIGNATURES[key])}).")
         return True
 
-    def _is_called(self, key: str) -> bool:
-        """By another of the script's functions."""
-        codes = [f.__code__ for name, f in self.names.items() if isinstance(f, FunctionType) and name != key]
-        codes = [code for code in codes if code.co_filename == getattr(self.names[key], "__code__", code).co_filename]
-        for code in codes:  # grows, as comprehensions and lambdas are met
-            codes += [constant for constant in code.co_consts if inspect.iscode(constant)]
-        return any(key in code.co_names for code in codes)
+    def uses(self, key: str) -> bool:
+        """Whether the script reads this name itself, other than in the function that bears it."""
+        codes = [getattr(self.namespace, "__code__", None)]
+        if codes == [None]:
+            home = getattr(self.namespace, "__name__", None)
+            codes = [f.__code__ for f in self.names.values() if isinstance(f, FunctionType) and f.__module__ == home]
+        return any(_reads(code, key) for code in codes if inspect.iscode(code))
 
     def _check_whole(self, own: dict[str, Any]) -> None:
         measures = [key for key in MEASURES if key in own]
@@ -115,10 +119,10 @@ class Code:
                 f"In {self.name}, individuals have no fitness weights. Add a function fitness(individual)."
             )
         if len(weights) == 1:
-            return "fitness", "toolbox.evaluate", self.toolbox.evaluate, weights[0] < 0
+            return "fitness", TOOLBOX_JUDGE, self.toolbox.evaluate, weights[0] < 0
         if max(weights) >= 0:
             raise InputError(several_objectives(self.name, "not all are minimised"))
-        return "errors", "toolbox.evaluate", self.toolbox.evaluate, False
+        return "errors", TOOLBOX_JUDGE, self.toolbox.evaluate, False
 
 
 def several_objectives(name: str, reason: str) -> str:
@@ -126,6 +130,15 @@ def several_objectives(name: str, reason: str) -> str:
         f"{name} has several fitness values, and they cannot be taken as errors on cases since {reason}. "
         "Add a function errors(individual), with 0 for right, or fitness(individual), with one number to maximise."
     )
+
+
+def _reads(code: CodeType, key: str) -> bool:
+    if code.co_name == key:
+        return False
+    steps = dis.get_instructions(code) if key in code.co_names else ()
+    if any(step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval == key for step in steps):
+        return True
+    return any(_reads(inner, key) for inner in code.co_consts if inspect.iscode(inner))
 
 
 def _accepts(function: Callable[..., Any], count: int) -> bool:

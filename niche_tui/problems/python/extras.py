@@ -10,7 +10,7 @@ import msgspec
 from niche_tui.common.errors import InputError
 from niche_tui.common.text import counted
 from niche_tui.problems.python.code import Code
-from niche_tui.problems.python.distance import WORDS, Shape
+from niche_tui.problems.python.shapes import WORDS, Shape
 
 
 def first_line(doc: object) -> str:
@@ -35,7 +35,7 @@ def settings_of(code: Code, known: Collection[str]) -> dict[str, Any]:
         given = {}
     rates = {"crossover": 0.5, "mutation": 0.2} if code.toolbox else {}  # as in most of DEAP's examples
     if not code.crossover:
-        rates = {"mutation": 1.0}
+        rates = {"crossover": 0.0, "mutation": 1.0}
     try:
         return dict(msgspec.to_builtins(rates | given, enc_hook=lambda value: value.item(), str_keys=True))
     except (AttributeError, TypeError, ValueError):
@@ -43,7 +43,11 @@ def settings_of(code: Code, known: Collection[str]) -> dict[str, Any]:
 
 
 def goal_of(code: Code) -> float | None:
+    """A script that reads its `goal` itself may mean anything by it, such as a sum to reach."""
     goal = _optional(code, "goal", Real, "a number")
+    if goal is not None and code.uses("goal"):
+        code.passed_over.append("goal")
+        return None
     return float(goal) if goal is not None and math.isfinite(goal) else None
 
 

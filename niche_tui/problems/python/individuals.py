@@ -2,13 +2,13 @@
 
 import array
 import copy
+import operator
 import pickle
 from typing import Any
 
 import numpy as np
 
 ATOMS = {int, float, bool, str, bytes, complex, type(None), np.int64, np.float64, np.bool_}
-CONTAINERS = (list, array.array, tuple, str, bytes, set, frozenset, dict, int, float)
 
 
 def clone(individual: Any) -> Any:
@@ -23,16 +23,48 @@ def clone(individual: Any) -> Any:
     return copy.deepcopy(individual)
 
 
+def attributes(individual: Any) -> dict[str, Any]:
+    """All but DEAP's record of its fitness."""
+    found = getattr(individual, "__dict__", None)
+    if found is None:
+        found = {name: getattr(individual, name, None) for name in getattr(individual, "__slots__", ())}
+    return {name: value for name, value in found.items() if not hasattr(value, "wvalues")}
+
+
 def same(one: Any, other: Any) -> bool:
     """Whether they are sure to be equal. A class's own `==` is not trusted, since it may compare only a part."""
     try:
-        if isinstance(one, CONTAINERS):
-            return bool(one == other)
-        if isinstance(one, np.ndarray):
-            return np.array_equal(one, other)
-        return pickle.dumps(one) == pickle.dumps(other)
+        if type(one) is not type(other) or not _same_items(one, other):
+            return False
+        ours, theirs = attributes(one), attributes(other)
+        return not (ours or theirs) or _pickled_alike(ours, theirs)
     except Exception:  # such as a list of arrays, or what cannot be pickled: it is then evaluated again
         return False
+
+
+def _same_items(one: Any, other: Any) -> bool:
+    if isinstance(one, array.array):
+        return bool(one == other)
+    if isinstance(one, (list, tuple, set, frozenset)):
+        if len(one) != len(other):
+            return False
+        if all(map(operator.is_, one, other)):
+            return True
+        return bool(one == other) and _pickled_alike(_in_order(one), _in_order(other))
+    if isinstance(one, np.ndarray):
+        return one.dtype == other.dtype and np.array_equal(one, other)
+    if isinstance(one, dict):
+        return _pickled_alike(dict(one), dict(other))
+    return hasattr(getattr(one, "fitness", None), "wvalues") or _pickled_alike(one, other)
+
+
+def _in_order(items: Any) -> list[Any]:
+    return sorted(items, key=repr) if isinstance(items, set | frozenset) else list(items)
+
+
+def _pickled_alike(one: Any, other: Any) -> bool:
+    """Which tells 1 from 1.0 and True, as `==` does not."""
+    return pickle.dumps(one) == pickle.dumps(other)
 
 
 def as_text(individual: Any) -> str:

@@ -18,6 +18,7 @@ from niche_tui.measures.niches import Regions
 from niche_tui.measures.outcome import Verdict
 from niche_tui.measures.results import CaseResults, R
 from niche_tui.problems.population import NOBODY, Brood, Cohort, FitnessPopulation, Genomes, Population, parent_pairs
+from niche_tui.problems.python.code import TOOLBOX_JUDGE
 from niche_tui.problems.python.distance import distances_for
 from niche_tui.problems.python.evaluation import Evaluator
 from niche_tui.problems.python.individuals import Member, same
@@ -91,6 +92,8 @@ class PythonPopulation(Population[R]):
         individuals, seeds = [member.individual for _, member in new], [self._seed + 2 + place for place, _ in new]
         for (_, member), result in zip(new, self._evaluator.results(individuals, seeds), strict=True):
             member.result = result
+            if self._code.judge_name == TOOLBOX_JUDGE:  # where DEAP's operators look for it
+                member.individual.fitness.values = (result,) if self._code.measure == "fitness" else result.tolist()
         return Cohort(genomes, self.results_of(genomes))
 
     def describe(self, individual: int) -> str:
@@ -118,7 +121,9 @@ class CasePopulation(PythonPopulation[CaseResults]):
     def champion(self, holder: Champion | None) -> Champion | None:
         best = self.hits.best
         error = float(self.hits.errors[best])
-        return None if holder and holder.error <= error else Champion(self.describe(best), error)
+        if (holder and holder.error <= error) or not np.isfinite(self.hits.rows[best]).all():
+            return None
+        return Champion(self.describe(best), error)
 
     def annotate(self, frame: Frame) -> None:
         if isinstance(self.hits, GradedErrors):

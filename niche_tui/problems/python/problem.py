@@ -45,7 +45,7 @@ class PythonProblem(Problem, kw_only=True):
     COSTLY = True
     IF_NOT_REPEATED = (
         "Something that its code imports or reads has changed, or the code is not repeatable: it depends on the clock, "
-        "on a generator that it makes without a seed, or on what it did before."
+        "on a generator of its own, on the order of a set of words, or on what it did before."
     )
 
     file: str  # as the user gave it; empty if the code was an object

@@ -86,7 +86,7 @@ def _run_file(path: Path, text: bytes, name: str) -> ModuleType:
         sys.modules.pop(_neighbours.pop(), None)
     module = sys.modules[name] = ModuleType(name)
     module.__file__, folder = str(path), str(path.parent)
-    arguments, known = sys.argv, set(sys.modules)
+    arguments, known, working_folder = sys.argv, set(sys.modules), Path.cwd()
     sys.argv = [str(path)]
     sys.path.insert(0, folder)
     try:
@@ -95,10 +95,12 @@ def _run_file(path: Path, text: bytes, name: str) -> ModuleType:
             exec(code, vars(module))
     finally:
         sys.argv = arguments
+        os.chdir(working_folder)
         sys.path.remove(folder)
         if folder not in sys.path:
             sys.path.append(folder)  # last from now on, so that it hides no library of ours
     _neighbours.update(key for key in set(sys.modules) - known if _is_beside(sys.modules[key], key, path.parent))
+    vars(module).update(__code__=code, __beside__=[sys.modules[key] for key in sorted(_neighbours)])
     return module
 
 

@@ -1,6 +1,7 @@
 """A DEAP toolbox, as the functions that a problem in Python has."""
 
 import array
+import copy
 import inspect
 import sys
 from collections.abc import Callable
@@ -51,15 +52,17 @@ def _children(alias: str, value: Any, count: int) -> Any:
 
 def cloner(toolbox: Any, example: Any) -> Callable[[Any], Any]:
     """`toolbox.clone`, or something several times quicker for the individuals that `creator` usually makes."""
-    kind, deep = type(example), toolbox.clone
-    usual = getattr(deep, "func", None) is sys.modules["copy"].deepcopy and vars(example).keys() == {"fitness"}
+    kind, fitness = type(example), type(example.fitness)
+    deep: Callable[[Any], Any] = toolbox.clone
+    if getattr(deep, "func", None) is not copy.deepcopy or kind.__module__ != "deap.creator":
+        return deep
+    base = array.array if issubclass(kind, array.array) else kind.__base__
     trees = getattr(sys.modules.get("deap.gp"), "PrimitiveTree", None)
-    if not usual or kind.__module__ != "deap.creator":
-        return deep  # type: ignore[no-any-return]
-    fitness, blank = type(example.fitness), {key: value for key, value in vars(example.fitness).items() if not value}
 
     def copy_of(individual: Any) -> Any:
         twin: Any
+        if type(individual) is not kind or len(individual.__dict__) > 1:
+            return deep(individual)
         if base is array.array:
             twin = array.array.__new__(kind, individual.typecode, individual)
         elif base is trees or (base is list and ATOMS.issuperset(map(type, individual))):
@@ -68,9 +71,7 @@ def cloner(toolbox: Any, example: Any) -> Callable[[Any], Any]:
         else:
             return deep(individual)
         twin.fitness = object.__new__(fitness)
-        if blank:
-            vars(twin.fitness).update(blank)
+        twin.fitness.__dict__.update(individual.fitness.__dict__)
         return twin
 
-    base = array.array if issubclass(kind, array.array) else kind.__base__
     return copy_of
