@@ -4,7 +4,7 @@ import random
 import sys
 from pathlib import Path
 
-from benchmarks.measuring import Cost, cost, report
+from benchmarks.measuring import Cost, cost, interleaved, report
 from niche_tui.problems.bundle import bundled
 from niche_tui.treatments import TREATMENTS
 
@@ -18,6 +18,28 @@ with Recorder("sessions/outside.json") as recorder:
     for _ in range(generations):
         recorder.log(pool[rng.integers(size, size=size)])
 """
+BARE_NUMBA = """
+import os
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import numba
+numba.njit(cache=True)(lambda number: number + 1)(1)
+"""
+
+
+def _least_runs() -> None:
+    Path("bare.py").write_text(BARE_NUMBA)
+    Path("least.py").write_text("create = lambda rng: rng.random()\nmutate = lambda x, rng: x / 2\nfitness = float")
+    trials = {
+        "bare": lambda: cost("bare.py", [sys.executable]).wall,
+        "`mux6`": lambda: cost("run mux6 -p 20 -g 1").wall,
+        "a problem in Python": lambda: cost("run least.py -p 20 -g 1").wall,
+    }
+    interleaved(trials, 1)  # compile
+    wait = interleaved(trials, 9)
+    bare = wait.pop("bare")
+    for name, seconds in wait.items():
+        times = f"{seconds:.2f} s, {seconds / bare:.2f} times a script that calls one cached numba function"
+        report(f"the least run of {name}", times, "1.2 times")
 
 
 def _parity(inputs: int) -> str:
@@ -28,7 +50,7 @@ def _parity(inputs: int) -> str:
     return f"parity{inputs}.toml"
 
 
-def _table(rows: int) -> str:
+def random_table(rows: int) -> str:
     """Six categories and six numbers, three of which decide the class, with 5% of the labels wrong."""
     rng = random.Random(rows)
     with Path(f"table{rows}.csv").open("w") as file:  # a row at a time: children inherit this process's peak memory
@@ -48,6 +70,7 @@ def _best(arguments: str) -> Cost:
 def run() -> None:
     for problem in bundled():
         cost(f"run {problem} -g 30 --switch 1:lexicase --switch 2:explicit")  # compile
+    _least_runs()
     base = _best("run mux11 -p 20 -g 1")
     report("start-up", f"{base.cpu:.1f} s, {base.megabytes:.0f} MB")
     for what, small, large in [
@@ -56,7 +79,7 @@ def run() -> None:
         ("the same under `explicit`", "mux11 -g 30 -t explicit -p 2000", "mux11 -g 30 -t explicit -p 20000"),
         ("species, 100,000 to 1,000,000", "five-niche -g 400 -p 100000", "five-niche -g 400 -p 1000000"),
         ("cases 1,024 to 8,192 (parity)", f"{_parity(10)} -g 300", f"{_parity(13)} -g 300"),
-        ("rows 10,000 to 100,000", _table(10_000), _table(100_000)),
+        ("rows 10,000 to 100,000", random_table(10_000), random_table(100_000)),
         ("generations 5,000 to 50,000", "mux6 -g 5000", "mux6 -g 50000"),
     ]:
         a, b = _best(f"run {small} --seed 11"), cost(f"run {large} --seed 11")

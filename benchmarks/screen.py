@@ -13,6 +13,7 @@ from typing import Any
 import psutil
 
 from benchmarks.measuring import cost, interleaved, report
+from benchmarks.scaling import random_table
 from benchmarks.terminal import Terminal
 
 SIZE = (160, 48)
@@ -115,6 +116,34 @@ def _branch() -> None:
         report("race from there", f"{_wait(terminal, 'v', '5 ▼ explicit'.encode()):.2f} s")
 
 
+def _stop(arguments: str, key: str, *, cold: bool = False) -> str:
+    """Five seconds in: the wait for a sign that the key was heard, and for the end after a Ctrl+C that follows it."""
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        Terminal(*arguments.split(), size=SIZE, env={"NUMBA_CACHE_DIR": empty} if cold else {}) as terminal,
+    ):
+        _idle(terminal, 5)
+        switch = ""
+        if arguments.startswith("run") and key == "q":
+            switch = f"; a switch shown in {_wait(terminal, '1', b' raw ') * 1000:.0f} ms"
+        heard, started = _wait(terminal, key, b"Stopping"), time.perf_counter()
+        terminal.type("\x03")
+        terminal.until(lambda: terminal.process.poll() is not None, emulate=False)
+    return f"heard in {heard * 1000:.0f} ms, ended {time.perf_counter() - started:.1f} s later{switch}"
+
+
+def _stops() -> None:
+    for arguments, cold in [
+        ("run mux11 -p 300000 -t shared", False),
+        (f"run {random_table(100_000)} -t shared -g 100000", False),
+        ("run mux11 -t shared", True),
+        ("compare mux6 -p 20 -g 5 --runs 50000", False),
+    ]:
+        what = f"`{arguments}`, cold" if cold else f"`{arguments}`"
+        report(f"`q` in {what}", _stop(arguments, "q", cold=cold), "100 ms")
+        report("Ctrl+C in the same, headless", _stop(f"{arguments} --headless", "\x03", cold=cold), "100 ms")
+
+
 def _long_session() -> None:
     cost("run mux11 -g 100000 -o long.json --seed 1")
     started = time.perf_counter()
@@ -141,4 +170,5 @@ def run() -> None:
     _starts()
     _branch()
     _live()
+    _stops()
     _long_session()

@@ -11,8 +11,12 @@ from niche_tui.sessions.paths import shown_path
 
 
 def finish_files(paths: list[Path], as_json: bool) -> int:
-    """Finish the sessions among the files that the command made, and say what there is. Gives the exit status."""
+    """Finish the files that the command made, and say what there is. Gives the exit status."""
     try:
+        for path in filter(Path.exists, paths):
+            from niche_tui.comparisons.files import finish_abandoned_comparison
+
+            finish_abandoned_comparison(path)
         stopped = [finish_abandoned(shown_path(path)) for path in paths if is_abandoned(path)]
     except Failure as failure:
         print(f"niche-tui: {plain(str(failure))}", file=sys.stderr)

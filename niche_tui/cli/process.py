@@ -44,7 +44,8 @@ def start() -> None:
     if results.error and not to_terminal and results.error.errno != errno.EPIPE:
         print(f"niche-tui: Cannot write to standard output: {results.error.strerror}.", file=sys.stderr)
         status = status or 1
-    gc.freeze()  # or the way out would take as long as a short run, to free what the system frees anyway
+    if not guarded:  # a user's code may have files that only the collector would close
+        gc.freeze()  # or the way out would take a quarter of a second, to free what the system frees anyway
     sys.exit(status)
 
 

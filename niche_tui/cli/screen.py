@@ -21,7 +21,7 @@ from niche_tui.common.errors import Failure
 from niche_tui.common.text import plain as plain_text
 from niche_tui.sessions.paths import existing_path
 from niche_tui.sessions.reading import read_session
-from niche_tui.tui.app import NicheApp
+from niche_tui.tui.app import STOPPING, NicheApp
 from niche_tui.tui.engine_link import EngineLink
 
 
@@ -48,7 +48,7 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
 
 
 def _close(app: NicheApp) -> None:
-    print("Stopping…", end="", file=sys.stderr, flush=True)
+    print(STOPPING, end="", file=sys.stderr, flush=True)
     for comparison in app.comparisons:
         comparison.stop()
     app.engine.close()
@@ -111,7 +111,7 @@ def _print_saved(app: NicheApp) -> None:
 def _watch(app: NicheApp, stop: threading.Event) -> None:
     while not _terminal_closed():
         if stop.is_set() and app.is_running:
-            app.call_later(app.exit)
+            app.call_later(app.action_quit)
         time.sleep(0.05)
     # The terminal has closed. Textual would wait for ever to write to it, and there is nothing left to restore.
     try:

@@ -91,4 +91,4 @@ def _abandon(claimed: list[Path], results: int) -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, ENDINGS)
     os.dup2(results, 1)
     form = "json" if "--json" in sys.argv else "text"
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "niche_tui.cli.abandoning", form, *claimed])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "niche_tui.cli.abandoning", form, *map(str, claimed)])

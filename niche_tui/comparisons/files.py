@@ -14,8 +14,8 @@ from niche_tui.comparisons.records import Comparison
 from niche_tui.comparisons.significance import completed
 from niche_tui.sessions.locks import WriterLock, is_running, writer_of
 from niche_tui.sessions.migration import upgraded
-from niche_tui.sessions.paths import claim, default_path, finished_path
-from niche_tui.sessions.reading import decode_document, explained
+from niche_tui.sessions.paths import claim, default_path, finished_path, partial_path
+from niche_tui.sessions.reading import UNENDED, decode_document, explained
 
 
 class _Kind(msgspec.Struct):
@@ -93,19 +93,12 @@ class ComparisonFile:
             raise
 
     def save(self, comparison: Comparison) -> None:
-        partial = self._location.with_name(f".comparison-{os.getpid()}-{id(self):x}.partial")
         try:
             if not self._location.parent.is_dir():  # it has been deleted in mid-run
                 self._location.parent.mkdir(parents=True)
                 self._lock = WriterLock(self._location)
-            with partial.open("wb") as file:
-                file.write(msgspec.json.encode(comparison) + b"\n")
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self._location)
+            _replace(self._location, comparison)
         except OSError as error:
-            with suppress(OSError):
-                partial.unlink()
             raise Failure(f"Cannot write {self.path}: {error.strerror}.") from None
         if not self.path.exists():  # the working folder went too
             self.path = self._location
@@ -115,6 +108,34 @@ class ComparisonFile:
     def discard(self) -> None:
         self._location.unlink(missing_ok=True)
         self._lock.release()
+
+
+def finish_abandoned_comparison(path: Path) -> None:
+    """After its writer has been ended on request. It keeps the runs that were saved, and goes if there are none."""
+    comparison = read_comparison(path)
+    if comparison is None or comparison.status not in UNENDED:
+        return
+    with suppress(OSError):  # then it still opens, as interrupted
+        partial_path(path).unlink(missing_ok=True)
+        if comparison.done:
+            _replace(path, msgspec.structs.replace(comparison, status="stopped"))
+        else:
+            path.unlink()
+        WriterLock(path).release()
+
+
+def _replace(path: Path, comparison: Comparison) -> None:
+    partial = partial_path(path)
+    try:
+        with partial.open("wb") as file:
+            file.write(msgspec.json.encode(comparison) + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError:
+        with suppress(OSError):
+            partial.unlink()
+        raise
 
 
 def _located(name: Path) -> Path:

@@ -111,6 +111,8 @@ class Runner:
             ending = "finished" if done == self._plan.planned else "stopped"
             if error := self._gathering.exception():
                 ending, self._error = "failed", str(error)
+            if done and ending == "stopped" and self._file:  # the tests take a while, and the user may not wait
+                self._file.save(replace(self._plan, groups=self._groups[:]))
             if done:
                 self._save(ending)
             elif self._file:

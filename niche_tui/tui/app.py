@@ -25,6 +25,8 @@ from niche_tui.tui.panel import Drawing
 if TYPE_CHECKING:
     from niche_tui.tui.comparison.background import Background
 
+STOPPING = "Stopping…"
+
 
 class NicheApp(App[None]):
     TITLE = "niche-tui"
@@ -88,6 +90,13 @@ class NicheApp(App[None]):
         """Textual reports a crash of its input thread this way, and would leave the exit status at 0."""
         self._return_code = 1
         super().panic(*renderables)
+
+    async def action_quit(self) -> None:
+        """Textual takes a fifth of a second to leave and paints nothing meanwhile, so this writes to the terminal."""
+        if self._driver:
+            self._driver.write(f"\x1b[{self.size.height};1H\x1b[0m\x1b[2K{STOPPING}")
+            self._driver.flush()
+        self.exit()
 
     def action_suspend_process(self) -> None:
         """Textual's own stops only this process, and so hangs under `make run` or `uv run`."""

@@ -9,10 +9,14 @@ from pathlib import Path
 
 import psutil
 import pytest
+from msgspec.structs import replace
 from own_code import misbehaving
 from running import COMMAND, opened, record, start_order, stored
 
+import niche_tui
 from benchmarks.terminal import Terminal, gone
+from niche_tui.cli.abandoning import finish_files
+from niche_tui.comparisons.files import ComparisonFile
 from niche_tui.sessions.abandoned import finish_abandoned
 
 OPTIONS = ("-p", "30", "-g", "50", "--seed", "3", "-o", "run.json")
@@ -102,7 +106,7 @@ def test_q_does_not_wait_for_a_generation():
         processes = stuck(terminal)
         terminal.type("q")
         assert_whole(terminal, processes)
-        assert terminal.restored() and "Stopping…".encode() in terminal.output
+        assert terminal.restored() and "Stopping…".encode() in terminal.output.partition(b"?1049l")[0]
 
 
 def test_json_is_printed_after_a_second_ctrl_c_too():
@@ -115,6 +119,18 @@ def test_json_is_printed_after_a_second_ctrl_c_too():
         assert any("Stopping." in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert json.load(process.stdout) == stored("run.json")["summary"] | {"session": "run.json"}
+
+
+@pytest.mark.parametrize("runs", [0, 2])
+def test_an_abandoned_comparison_keeps_its_saved_runs_or_leaves_nothing(runs):
+    whole = niche_tui.compare("two-niche", runs=2, generations=3, jobs=1).comparison
+    groups = [replace(group, trials=group.trials[:runs]) for group in whole.groups]
+    file = ComparisonFile(Path("left.json"), replace(whole, status="running", groups=groups), exact_name=True)
+    file._lock.abandon()
+    Path("left.partial").touch()
+    assert finish_files([file.path.absolute()], as_json=False) == 0
+    assert [path.name for path in Path().iterdir()] == (["left.json"] if runs else [])
+    assert not runs or niche_tui.load("left.json").comparison == replace(whole, status="stopped")
 
 
 @pytest.mark.parametrize("problem", ["two-niche", "mux6"])
