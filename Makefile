@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test test-lowest lint check bench schema picture
+.PHONY: install run test test-slow test-lowest lint check bench schema picture
 
 install: .venv/installed
 
@@ -15,7 +15,10 @@ run: install
 	$(BIN)/niche-tui run $(or $(ARGS),mux11 --treatment raw --seed 6548 --generations 500)
 
 test: install
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(ARGS)
+
+test-slow: install
+	$(BIN)/pytest --numprocesses 2 -m slow $(ARGS)
 
 # Each "name>=version" in pyproject.toml becomes name==version.
 .venv-lowest/installed: pyproject.toml
@@ -35,7 +38,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-check: test lint
+check: test test-slow lint
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -71,6 +71,7 @@ def test_a_comparison_is_saved_only_when_asked_and_loads_again():
     assert len(loaded.plot().axes) >= 3
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_may_call_from_spawned_workers():
     Path("bare.py").write_text(
         "import niche_tui\nprint(niche_tui.compare('mux6', runs=2, generations=2).summary['status'])"

@@ -178,6 +178,7 @@ def test_users_text_stays_text_in_the_shell():
         assert not {"\x1b", "\x07"} & set(done.stdout + done.stderr)
 
 
+@pytest.mark.slow
 def test_a_read_only_installation_in_an_awkward_folder():
     """Root may write anywhere, so a file stands where each cache folder would go."""
     home = Path("é à/my site").absolute()

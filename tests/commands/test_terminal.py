@@ -28,6 +28,7 @@ def test_a_run_is_watched_steered_and_saved():
     assert [event["treatment"] for event in stored(path)["events"]] == ["raw"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["q", "\x03", signal.SIGTERM, signal.SIGINT, signal.SIGHUP, "closed"])
 def test_every_ending_finishes_the_session_and_leaves_no_process(ending):
     with Terminal("run", "two-niche", "-g", 10**6, "--speed", "max", "-o", "run.json") as terminal:
@@ -46,6 +47,7 @@ def test_every_ending_finishes_the_session_and_leaves_no_process(ending):
     assert stored("run.json")["summary"]["status"] == "stopped"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["\x03", signal.SIGTERM, "closed"])
 def test_a_headless_run_is_finished_too(ending):
     with Terminal("run", "two-niche", "-g", 10**6, "--headless", "-o", "run.json") as terminal:
@@ -61,6 +63,7 @@ def test_a_headless_run_is_finished_too(ending):
     assert stored("run.json")["summary"]["status"] == "stopped"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", range(50))
 def test_kill_9_loses_nothing_and_leaves_nothing(moment):
     """Half of the kills hit the screen and half the engine; the runs are short enough for some to hit their ends."""
@@ -114,6 +117,7 @@ start()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("thread", ["textual-input", "textual-output", "_read"])
 def test_a_crash_in_any_thread_restores_the_terminal_saves_the_run_and_exits_1(thread):
     command = sys.executable, "-c", CRASHING.format(thread=thread)
@@ -128,6 +132,7 @@ def test_a_crash_in_any_thread_restores_the_terminal_saves_the_run_and_exits_1(t
     assert stored("run.json")["summary"]["status"] == "stopped"
 
 
+@pytest.mark.slow
 def test_ctrl_z_gives_the_shell_back_and_fg_the_screen():
     """The inner shell stands for `make` or `uv`, which have to stop too."""
     job = shlex.join(["sh", "-c", '"$@"; exit $?', "sh", *COMMAND, "run", "two-niche", "-g", "3"])

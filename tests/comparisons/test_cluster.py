@@ -16,6 +16,7 @@ from niche_tui.problems.files import load_problem
 LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(
     spawn, until, saved_runs, compared, tmp_path, request
 ):

@@ -94,6 +94,7 @@ def test_workers_do_not_outlive_a_killed_parent_and_its_file_still_opens(spawn, 
     assert "interrupted" in command("replay", "c.json")[1]
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_reported_and_the_runs_are_kept(spawn, until, saved_runs):
     process = spawn(*ENDLESS)
     until(lambda: any(saved_runs("c.json")))

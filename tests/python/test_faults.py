@@ -28,6 +28,7 @@ TRACED = "open('imported', 'a').close()\ndef fitness(bits): return sum(bits)\n"
         (BITS, "def fitness(bits): return bits", "fitness must return one number"),
         (BITS, "def fitness(bits, more): return 1", r"must be written as fitness\(individual\)"),
         (BITS, "def hits(bits): return [0.5, 1]", "hits must return True or False .* call the function errors"),
+        (BITS, "def hits(bits): return [True] * 1_000_001", "1,000,001 cases; the most is 1,000,000"),
         (BITS, "def errors(bits): return 3.0", "errors must return a number for each case"),
         (BITS, "def errors(bits): return [1] * sum(bits)", "errors returned .* for one individual and"),
         (BITS, "hits = errors = lambda bits: bits", "has both hits and errors"),
@@ -58,6 +59,7 @@ def test_what_is_printed_stays_out_of_the_result():
     assert "from C" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize(
     ("line", "message"),
@@ -85,6 +87,7 @@ def test_from_python_a_failure_carries_the_run_so_far():
     assert len(caught.value.result.timeline) >= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize("loop", ["any(False for _ in itertools.count())", "any(itertools.repeat(False))"])
 def test_an_endless_loop_can_be_stopped_and_leaves_no_process(loop, jobs):

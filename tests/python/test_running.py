@@ -228,6 +228,7 @@ def test_a_comparison_gives_what_each_run_gives_alone():
     assert runs["best_fitness"].tolist() == [run.summary["best_fitness"] for run in alone]
 
 
+@pytest.mark.slow
 def test_the_manual_runs_as_written():
     manual = (ROOT / "docs" / "python-problems.md").read_text(encoding="utf-8")
     for text, name in re.findall(r"```python\n(# (\S+)\n.*?)```", manual, re.DOTALL):

@@ -69,6 +69,7 @@ def test_the_logbook_and_the_seeded_result_are_unchanged(tmp_path, kind):
     assert session.summary().best.count("1") == round(20 * (1 - session.summary().best_error))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "saved", "frames"),
     [("loop.py", "loop.json", 100), ("deap_example.py", "deap.json", 41), ("study.py", "rescued.json", 401)],

@@ -2,11 +2,13 @@ import os
 import subprocess
 import sys
 
+import pytest
 from running import ROOT
 
 KERNEL_TESTS = ["science/test_hits.py", "science/test_treatments.py", "science/test_programs.py", "rules"]
 
 
+@pytest.mark.slow
 def test_the_kernel_tests_pass_with_bounds_checks_on():
     """The checked kernels get a cache of their own, so that no run ever loads them by mistake."""
     env = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(ROOT / ".bounds_cache")}

@@ -70,6 +70,7 @@ def python(*arguments, **variables):
     return done.stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_grammars_compiled_by_different_processes_work_side_by_side():
     digests = partial(python, "-c", DIGESTS)
     digests("member")  # the kernels that all grammars share, so that the next two count alike
@@ -130,5 +131,6 @@ def test_the_oldest_files_make_room(start, monkeypatch):
     assert len(files("*.kernel")) == 1 and start(LAST) == (3, False)
 
 
+@pytest.mark.slow
 def test_the_users_own_numba_is_left_as_it_was_and_kernels_work_with_its_jit_off():
     assert python("-c", OWN_NUMBA, NUMBA_DISABLE_JIT="1") == [str(evolution("mux6", population=9).digest())]

@@ -158,6 +158,7 @@ KEYS += ["tab", "shift+tab", "enter", "escape", "escape", "escape"]
 SIZES = [(20, 5), (80, 24), (31, 9), (47, 13), (120, 36)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", ["species", "programs", "rules", "race", "home"])
 @piloted
 async def test_a_storm_of_keys_clicks_and_resizes(view):

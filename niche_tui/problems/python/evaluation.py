@@ -98,8 +98,12 @@ class Evaluator:
                 raise self._wrong(value)
             return float(numbers.item())
         row = self._numbers(list(value) if isinstance(value, Iterator) else value)
-        if row.ndim != 1 or not 0 < len(row) <= MAX_CASES:
+        if row.ndim != 1 or not len(row):
             raise self._wrong(value)
+        if len(row) > MAX_CASES:
+            raise InputError(
+                f"In {code.name}, {code.judge_name} returned {len(row):,} cases; the most is {MAX_CASES:,}."
+            )
         if self.cases not in (None, len(row)):
             raise InputError(
                 f"In {code.name}, {code.judge_name} returned {len(row):,} values for one individual and "
