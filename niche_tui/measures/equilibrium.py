@@ -22,6 +22,7 @@ from niche_tui.measures.results import CaseResults
 
 TOLERANCE = 1e-9
 """The certificate: no niche's gain is above 1, nor any living niche's below 1, by more than this."""
+NEARLY_ONE = 1 - 1e-7
 WORK = 1e9  # for the Newton steps of one frame. No one step may take over a fifth, which also bounds the memory.
 MOST_STEPS = 300
 PASSES = 40  # over all the results, that each method may make however many they are
@@ -43,7 +44,9 @@ def equilibrium(niches: CaseResults, cover: Floats | None = None, work: float = 
     paying = niches if len(cases) in (0, niches.cases) else niches.on_cases(cases)
     whole = paying.misses == 0 if len(cases) else np.ones(len(niches), bool)
     if count := np.count_nonzero(whole):
-        return Equilibrium(whole / count, _cover(niches, whole / count), bool(count == 1))
+        shares = whole / count
+        resting = np.ones(niches.cases) if len(cases) == niches.cases else _cover(niches, shares)
+        return Equilibrium(shares, resting, bool(count == 1))
     if exact := _maximise(paying, start[cases], work):
         shares, unique = exact
         return Equilibrium(shares, _cover(niches, shares), unique)
@@ -54,7 +57,7 @@ def equilibrium(niches: CaseResults, cover: Floats | None = None, work: float = 
 
 def _cover(niches: CaseResults, shares: Floats) -> Floats:
     living = shares.nonzero()[0]
-    return np.minimum(shares[living] @ niches.matrix(living), 1)
+    return np.asarray(np.minimum(shares[living] @ niches.matrix(living), 1))
 
 
 def _work_of_pass(niches: CaseResults) -> float:
@@ -73,16 +76,22 @@ def _maximise(niches: CaseResults, start: Floats, work: float) -> tuple[Floats, 
     """
     weights, one_pass = niches.weights, _work_of_pass(niches)
     members, shares, cover = np.array([-1]), np.ones(1), start
-    roots, left = np.sqrt(weights), work + PASSES * one_pass
+    roots, gains, left = np.sqrt(weights), np.full(len(niches), np.inf), work + PASSES * one_pass
     for _ in range(MOST_STEPS):
-        gains = niches.earn(weights / cover)
+        # Only a niche that may have a gain of 1 matters. For the others, `gains` holds an upper bound.
+        near = (gains > NEARLY_ONE).nonzero()[0]
+        if 4 * len(near) < len(niches):
+            gains[near] = niches.representatives(near).earn(weights / cover)
+        else:
+            gains = niches.earn(weights / cover)
         has_mixture = int(members[0] < 0)
         if not has_mixture and gains.max() < 1 + TOLERANCE and gains[members].min() > 1 - TOLERANCE:
             everyone = np.zeros(len(niches))
             everyone[members] = shares
-            return everyone, _is_unique(niches, members, ((gains > 1 - 1e-7) & (everyone == 0)).nonzero()[0], work)
-        gains[members[has_mixture:]] = 0
-        newcomers = (gains > 1 - TOLERANCE).nonzero()[0]
+            return everyone, _is_unique(niches, members, ((gains > NEARLY_ONE) & (everyone == 0)).nonzero()[0], work)
+        waiting = gains > 1 - TOLERANCE
+        waiting[members[has_mixture:]] = False
+        newcomers = waiting.nonzero()[0]
         newcomers = newcomers[(-gains[newcomers]).argsort(kind="stable")[: max(NEWCOMERS, len(members))]]
         members, shares = np.concatenate([members, newcomers]), np.concatenate([shares, np.zeros(len(newcomers))])
         needed = _work_of_step(len(members), niches.cases)
@@ -94,7 +103,8 @@ def _maximise(niches: CaseResults, start: Floats, work: float) -> tuple[Floats, 
             scaled[0] = start * factors
         _scale(niches.matrix(members[has_mixture:]), factors, scaled[has_mixture:])
         shares = _newton_step(scaled, shares, roots, weights, has_mixture)
-        cover, living = (shares @ scaled) / factors, shares.nonzero()[0]
+        before, cover, living = cover, (shares @ scaled) / factors, shares.nonzero()[0]
+        gains *= (before / cover).max()
         members, shares = members[living], shares[living]
     return None
 
@@ -118,8 +128,10 @@ def _newton_step(scaled: Floats, shares: Floats, roots: Floats, weights: Floats,
     step = minimise(curvature, pull, shares) - shares
     change, cost = (step @ scaled) / roots, step.sum() + price * step[0]
     # No case loses more than nine tenths of its cover at once: Newton steps recover slowly from near zero.
-    length = min(1.0, 0.9 / max(-change.min(), 1e-9))
-    while length > 1e-9 and weights @ np.log1p(length * change) < length * cost - 1e-15:
+    loss = -float(change.min())
+    length = 0.9 / max(loss, 0.9)
+    # Where none loses half, the model is so near the truth that the step is sure to gain.
+    while length * loss > 0.5 and weights @ np.log1p(length * change) < length * cost - 1e-15:
         length /= 2
     moved = shares + length * step
     return np.asarray(moved / moved.sum())

@@ -1,5 +1,6 @@
 """Measuring one generation."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any, Generic, Protocol, cast
 
@@ -37,7 +38,7 @@ class Measurable(ABC, Generic[R]):
 
     def solutions(self) -> Ints:
         """The individuals that make the generation solved."""
-        return np.flatnonzero(cast(CaseResults, self.hits).misses == 0)
+        return np.nonzero(cast(CaseResults, self.hits).misses == 0)[0]
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """This generation's best answer, if it beats the holder."""
@@ -102,12 +103,12 @@ def _region(regions: Regions, place: int, fitness: Fitness) -> Niche:
 
 def _effective_number(shares: Floats) -> float:
     living = shares[shares > 0]
-    return round(float(np.exp(-living @ np.log(living))), 6)
+    return round(math.exp(-(living @ np.log(living))), 6)
 
 
 def _by_cases(subject: Measurable, generation: int, treatment: str, groups: dict[str, Ints], past: Past) -> Frame:
     hits, verdict, niches = subject.hits, subject.judge(), subject.niches()
-    rest, shares = niches.equilibrium, niches.shares
+    rest, shares, listed = niches.equilibrium, niches.shares, niches.listed
     lanes = Lanes.of(groups.values())
     digits = 8 if rest.gap is None else 4
     frame = Frame(
@@ -115,10 +116,10 @@ def _by_cases(subject: Measurable, generation: int, treatment: str, groups: dict
         treatment=treatment,
         population=len(hits),
         best_error=_tidy(verdict.best_error),
-        mean_error=_tidy(float(hits.weights @ (1 - hits.cover))),
+        mean_error=_tidy(float(hits.weights.dot(1 - hits.cover))),
         cover_variance=_tidy(hits.variance(hits.cover)),
         equilibrium_cover_variance=_tidy(hits.variance(rest.cover)),
-        niches=[Niche(niches.name(n), _tidy(shares[n]), _tidy(rest.shares[n], digits)) for n in niches.listed],
+        niches=[Niche(niches.name(n), _tidy(shares.item(n)), _tidy(rest.shares.item(n), digits)) for n in listed],
         niche_count=int(np.count_nonzero(shares)),
         effective_niches=_effective_number(shares),
         lost_cases=int(np.count_nonzero((hits.cover == 0) & (hits.weights > 0))),
@@ -143,6 +144,7 @@ def shortened(text: str, most_bytes: int = LABEL_BYTES) -> str:
     return encoded.decode() if len(encoded) <= most_bytes else encoded[: most_bytes - 3].decode(errors="ignore") + "…"
 
 
-def _tidy(share: float | np.floating, digits: int = 11) -> float:
+def _tidy(share: float, digits: int = 11) -> float:
     """Without the last digits, which are rounding noise and would only swell the file."""
-    return min(round(float(share) * 10**digits) / 10**digits, 1.0)
+    scale = 10.0**digits
+    return 1.0 if share > 1 else round(share * scale) / scale

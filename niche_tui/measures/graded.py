@@ -47,7 +47,9 @@ class GradedErrors(CaseResults):
         return type(self)(self.rows[individuals])
 
     def representatives(self, individuals: Ints) -> Self:
-        return type(self)(self.rows[individuals], self.scale)
+        chosen = type(self)(self.rows[individuals], self.scale)
+        chosen.rewards = self.rewards[individuals]
+        return chosen
 
     def followed_by(self, others: Self) -> Self:
         return type(self)(np.concatenate([self.rows, others.rows]))
@@ -93,8 +95,10 @@ class GradedErrors(CaseResults):
             return np.asarray(self.rows == 0, self.rows.dtype)
         if self.rows.dtype == np.float64:
             with np.errstate(over="ignore", under="ignore"):
-                rewards = np.exp(self.rows / -self.scale)
-            return np.asarray(np.where(rewards > 1e-100, rewards, 0))  # so that dividing by a cover is safe
+                rewards = self.rows / -self.scale
+                np.exp(rewards, out=rewards)
+            rewards[rewards <= 1e-100] = 0  # so that dividing by a cover is safe
+            return np.asarray(rewards)
         rewards = np.empty(self.rows.shape, np.float32)
         _single_rewards(self.rows.ravel(), np.float32(min(LOG2_E / self.scale, 1e38)), rewards.ravel())
         return rewards
@@ -160,9 +164,10 @@ class GradedErrors(CaseResults):
     @property
     def mean_distance(self) -> float:
         """On some of the cases, if there are many."""
-        ordered = np.sort(self.rewards[:, :: -(-self.cases // DISTANCE_SAMPLE)].T.astype(np.float64))
-        count = len(self)
-        return max(0.0, float(ordered.mean(axis=0) @ (2 * np.arange(count) - count + 1)) * 2 / count**2)
+        ordered, count = self.rewards[:, :: -(-self.cases // DISTANCE_SAMPLE)].T.copy(), len(self)
+        ordered.sort()
+        by_rank = ordered.mean(axis=0, dtype=np.float64)
+        return max(0.0, float(by_rank @ (2 * np.arange(count) - count + 1)) * 2 / count**2)
 
 
 @lru_cache(maxsize=4)

@@ -24,10 +24,8 @@ def guilds_of(niches: Niches, groups: dict[str, Ints], chance: Sequence[float | 
     skills = skills_of(niches.rows, groups, chance)
     codes = guild_codes(skills, solving)
     codes, totals = _totals(codes, niches, skills)
-    listed = (-totals[:, 0]).argsort(kind="stable")
-    if len(solving) and len(codes) - 1 not in listed[:MAX_NICHES]:  # its code is the last
-        listed[MAX_NICHES - 1] = len(codes) - 1
-    listed = listed[:MAX_NICHES]
+    listed = np.lexsort((-totals[:, 0], codes != SOLUTION_CODE))[:MAX_NICHES]
+    listed = listed[(-totals[listed, 0]).argsort(kind="stable")]
     totals = totals[listed]
     shares, resting = totals[:, 0].round(6).tolist(), totals[:, 1].round(4).tolist()
     digits, width = skill_digits(totals[:, 2:] / totals[:, :1]).tobytes().decode(), len(groups)
@@ -69,15 +67,16 @@ def _add_up(guild_of: Ints, shares: Floats, resting: Floats, skills: Floats, tot
 def skills_of(results: CaseResults, groups: dict[str, Ints], chance: Sequence[float | None]) -> Floats:
     """(rows, groups) how far each has come from chance, at 0, to perfect, at 1. An unmeasured group is at chance."""
     skills = results.group_means(list(groups.values()))
-    _from_chance(skills, np.minimum(np.array(chance, float), 1 - 1e-9))
+    _from_chance(skills, np.array(chance, float))
     return skills
 
 
 @kernel
 def _from_chance(means: Floats, chance: Floats) -> None:
-    for row in range(len(means)):
-        for group in range(len(chance)):
-            skill = (means[row, group] - chance[group]) / (1 - chance[group])
+    for group in range(len(chance)):
+        start = 1 - 1e-9 if chance[group] > 1 - 1e-9 else chance[group]
+        for row in range(len(means)):
+            skill = (means[row, group] - start) / (1 - start)
             skill = skill if skill > 0 else 0.0
             means[row, group] = skill if skill < 1 else 1.0
 

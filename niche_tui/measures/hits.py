@@ -97,7 +97,7 @@ class Hits(CaseResults):
     @property
     def mean_distance(self) -> float:
         """The weight of the cases on which two individuals drawn at random differ."""
-        return float(2 * self.weights @ (self.cover * (1 - self.cover)))
+        return 2 * float(self.weights.dot(self.cover * (1 - self.cover)))
 
     @property
     def raw_fitness(self) -> Floats:

@@ -39,10 +39,10 @@ class Niches:
     def listed(self) -> list[int]:
         """The niches that a frame names, largest first: the largest observed, then the largest at equilibrium."""
         resting = self.equilibrium.shares
-        observed = _largest(self.shares, resting, MAX_NICHES)
-        favoured = _largest(resting, resting, min(MAX_NICHES, int(np.count_nonzero(resting))))
+        observed = _largest(self.shares, resting, self.most_listed)
+        favoured = _largest(resting, resting, min(self.most_listed, int(np.count_nonzero(resting))))
         chosen = list(dict.fromkeys(observed[: 2 * self.most_listed // 3] + favoured + observed))[: self.most_listed]
-        return sorted(chosen, key=lambda niche: -self.shares[niche])
+        return sorted(chosen, key=self.shares.item, reverse=True)
 
 
 @dataclass

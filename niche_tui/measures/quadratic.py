@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints
-from niche_tui.common.compiled import kernel
+from niche_tui.common.compiled import kernel, signed
 
 FLAT = 1e-12  # a slope that may be rounding noise
 
@@ -23,7 +23,7 @@ def minimise(curvature: Floats, pull: Floats, guess: Floats) -> Floats:
 @kernel
 def _minimise(curvature: Floats, pull: Floats, x: Floats, root: Floats, free: Ints, room: Floats) -> None:
     """The first `size` of `free` may be above 0, and `root` is the upper Cholesky factor of their curvature."""
-    size = np.int64(0)
+    size = signed(0)
     for i in range(len(x)):
         if x[i] > 0:
             size = _add(curvature, root, free, size, i, room)

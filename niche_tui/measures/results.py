@@ -115,8 +115,7 @@ class CaseResults(Results):
 
     def variance(self, cover: Floats) -> float:
         """The weighted variance of a cover across the cases."""
-        spread = cover - self.weights @ cover
-        return float(self.weights @ (spread * spread))
+        return _variance(cover, self.weights)
 
     @cached_property
     def keys(self) -> Words:
@@ -146,6 +145,17 @@ else:
 @lru_cache(maxsize=8)
 def _equal_weights(cases: int) -> Floats:
     return np.full(cases, 1 / cases)
+
+
+@kernel
+def _variance(values: Floats, weights: Floats) -> float:
+    """In one pass, from each value's distance to the first, so that equal values give exactly 0."""
+    origin, mean, square = values[0], 0.0, 0.0
+    for case in range(len(values)):
+        apart = values[case] - origin
+        mean += weights[case] * apart
+        square += weights[case] * apart * apart
+    return square - mean * mean if square > mean * mean else 0.0
 
 
 @kernel

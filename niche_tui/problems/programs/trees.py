@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from niche_tui.common.arrays import MAX_MEMORY, Ints, Records
-from niche_tui.common.compiled import Rng
+from niche_tui.common.compiled import Rng, kernel
 from niche_tui.common.errors import Failure
 from niche_tui.common.records import Champion, Frame
 from niche_tui.measures.hits import Hits
@@ -118,7 +118,7 @@ class TreePopulation(Population):
         return twin
 
     def judge(self) -> Verdict:
-        fewest = int(self.hits.misses.min())
+        fewest = self.hits.misses.item(self.hits.misses.argmin())  # several times as fast as `min`
         solved = fewest == 0 and (self.checks is None or len(self.solutions()) > 0)
         fitted = fewest == 0 or (self.seen is not self.hits and not self.seen.misses.all())
         return Verdict(fewest / self.hits.cases, fitted, solved)
@@ -132,18 +132,17 @@ class TreePopulation(Population):
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """Least error wins, then least check error, then the smaller program."""
-        rivals = np.flatnonzero(self.hits.misses == self.hits.misses.min())
-        checks = self.checks.errors[rivals] if self.checks else np.zeros(len(rivals))
-        sizes = self.sizes()[rivals]
-        best = np.lexsort((sizes, checks))[0]
-        error, check_error, size = float(self.hits.errors[rivals[best]]), float(checks[best]), int(sizes[best])
+        checks, sizes = self.checks, self.sizes()
+        best = _least(self.hits.misses, checks.misses if checks else self.hits.misses, sizes)
+        error, size = float(self.hits.errors[best]), int(sizes[best])
+        check_error = float(checks.errors[best]) if checks else 0.0
         if holder and (holder.error, holder.check_error or 0, holder.size) <= (error, check_error, size):
             return None
-        return Champion(self.describe(rivals[best]), error, size, check_error if self.checks else None)
+        return Champion(self.describe(best), error, size, check_error if checks else None)
 
     def annotate(self, frame: Frame) -> None:
-        frame.mean_size = round(float(self.sizes().mean()), 2)
-        frame.mean_depth = round(float(self.nodes["height"][self.roots].mean()), 2)
+        size, depth = _total_size_and_depth(self.nodes, self.roots)
+        frame.mean_size, frame.mean_depth = round(size / len(self.roots), 2), round(depth / len(self.roots), 2)
 
     def describe(self, individual: int) -> str:
         return self._text(self.roots[individual])
@@ -155,6 +154,25 @@ class TreePopulation(Population):
         production = self.grammar.productions[self.nodes[node]["rule"]]
         children = self.nodes[node]["children"][: len(production.arguments)]
         return f"({self.grammar.operators[production.operator]} {' '.join(map(self._text, children))})"
+
+
+@kernel
+def _least(first: Ints, second: Ints, third: Ints) -> int:
+    """The earliest place with the least of `first`; where that ties, of `second`; and then of `third`."""
+    best = 0
+    for i in range(len(first)):
+        if (first[i], second[i], third[i]) < (first[best], second[best], third[best]):
+            best = i
+    return best
+
+
+@kernel
+def _total_size_and_depth(nodes: Records, roots: Ints) -> tuple[int, int]:
+    size = depth = 0
+    for root in roots:
+        size += nodes[root].counts[0]
+        depth += nodes[root].height
+    return size, depth
 
 
 @lru_cache(maxsize=8)
