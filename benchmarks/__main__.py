@@ -10,6 +10,7 @@ from benchmarks import ancestry, engine, futures, scaling, screen
 SECTIONS = {
     "engine": engine.run,
     "screen": screen.run,
+    "frames": scaling.frames,
     "scaling": scaling.run,
     "futures": futures.run,
     "ancestry": ancestry.run,

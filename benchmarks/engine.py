@@ -58,7 +58,7 @@ def run() -> None:
         "mux11 recorded": partial(_recorded, "mux11", 400),
     }
     time = interleaved(trials, 5)
-    for name, goal, recorded_goal in (("mux6", 100, 15), ("mux11", 75, 5)):
+    for name, goal, recorded_goal in (("mux6", 100, 50), ("mux11", 75, 25)):
         deap, ours, lexicase, recorded = (
             time[key] for key in (f"deap {name}", name, f"{name} lexicase", f"{name} recorded")
         )

@@ -6,18 +6,32 @@ from pathlib import Path
 
 from benchmarks.measuring import Cost, cost, interleaved, report
 from niche_tui.problems.bundle import bundled
-from niche_tui.treatments import TREATMENTS
+from niche_tui.problems.files import open_problem
+from niche_tui.tables.options import TableOptions
+from niche_tui.treatments.treatment import suited
 
 LOGGING = """
 import sys, numpy as np
 from niche_tui import Recorder
-size, cases, generations = map(int, sys.argv[1:])
+form, (size, cases, generations) = sys.argv[1], map(int, sys.argv[2:])
 rng = np.random.default_rng(1)
-pool = rng.random((size, cases)) < rng.random(cases)
+pool = rng.random((size, cases))
+if form != "errors":
+    pool = pool < (3 / cases if form == "specialists" else rng.random(cases))
 with Recorder("sessions/outside.json") as recorder:
     for _ in range(generations):
-        recorder.log(pool[rng.integers(size, size=size)])
+        rows = pool if form == "specialists" else pool[rng.integers(size, size=size)]
+        recorder.log(**{"errors" if form == "errors" else "hits": rows})
 """
+LOGGED = [
+    ("hits", 20, 20, 2000, ""),
+    ("hits", 500, 200, 200, ""),
+    ("hits", 20_000, 1000, 20, ""),
+    ("errors", 500, 200, 200, ""),
+    ("errors", 20_000, 500, 10, ""),
+    ("specialists", 1000, 1000, 20, "100 ms"),  # each is right on about three cases
+    ("specialists", 3000, 3000, 20, "100 ms"),
+]
 BARE_NUMBA = """
 import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -67,35 +81,61 @@ def _best(arguments: str) -> Cost:
     return min(cost(arguments) for _ in range(3))
 
 
-def run() -> None:
-    for problem in bundled():
-        cost(f"run {problem} -g 30 --switch 1:lexicase --switch 2:explicit")  # compile
-    _least_runs()
-    base = _best("run mux11 -p 20 -g 1")
-    report("start-up", f"{base.cpu:.1f} s, {base.megabytes:.0f} MB")
+def _growth() -> None:
+    """Start-up is the least run of the same problem, since each kind loads its own libraries and kernels."""
     for what, small, large in [
         ("population 2,000 to 20,000", "mux11 -g 300 -p 2000", "mux11 -g 300 -p 20000"),
         ("the same under `lexicase`", "mux11 -g 200 -t lexicase -p 2000", "mux11 -g 200 -t lexicase -p 20000"),
         ("the same under `explicit`", "mux11 -g 30 -t explicit -p 2000", "mux11 -g 30 -t explicit -p 20000"),
         ("species, 100,000 to 1,000,000", "five-niche -g 400 -p 100000", "five-niche -g 400 -p 1000000"),
+        ("programs on lists, 2,000 to 20,000", "member -g 200 -p 2000", "member -g 200 -p 20000"),
+        ("rules, 5,000 to 50,000", "seedlings -g 100 -p 5000", "seedlings -g 100 -p 50000"),
+        ("formulas, 2,000 to 20,000", "poly10 -g 60 -p 2000", "poly10 -g 60 -p 20000"),
+        ("a Python problem, 500 to 5,000", "maxsat -g 50 -p 500", "maxsat -g 50 -p 5000"),
+        ("a landscape, 2,000 to 20,000", "himmelblau -g 200 -p 2000", "himmelblau -g 200 -p 20000"),
+        ("with `crowding`", "himmelblau -g 400 -t crowding -p 2000", "himmelblau -g 400 -t crowding -p 20000"),
         ("cases 1,024 to 8,192 (parity)", f"{_parity(10)} -g 300", f"{_parity(13)} -g 300"),
         ("rows 10,000 to 100,000", random_table(10_000), random_table(100_000)),
         ("generations 5,000 to 50,000", "mux6 -g 5000", "mux6 -g 50000"),
     ]:
+        base = _best(f"run {small.split()[0]} -p 20 -g 1")
         a, b = _best(f"run {small} --seed 11"), cost(f"run {large} --seed 11")
         net = (b.cpu - base.cpu) / (a.cpu - base.cpu)
         times = f"{a.cpu:.1f} to {b.cpu:.1f} s, {b.cpu / a.cpu:.1f} times ({net:.1f} without start-up)"
         report(what, f"{times}; {a.megabytes:.0f} to {b.megabytes:.0f} MB", "12 times")
-    corners = "mux11 -p 20 -g 2000", "mux11 -p 100000 -g 20", f"{_parity(16)} -g 20", f"{_parity(14)} -p 5000 -g 1"
-    for arguments in corners:
+
+
+def frames() -> None:
+    """The cost of one frame, up to where very many niches coexist."""
+    for population in (500, 5000):
+        command = f"run {_parity(14)} -p {population} --seed 11 -g"
+        idle, busy = _best(f"{command} 1").cpu, cost(f"{command} 11").cpu
+        report(f"a frame of 14-input parity, population {population:,}", f"{(busy - idle) / 10:.2f} s", "0.5 s")
+    logger = [sys.executable, "-c", LOGGING]
+    for form, size, cases, generations, goal in LOGGED:
+        cost(f"{form} {size} {cases} 1", logger)  # compile
+        busy, idle = (cost(f"{form} {size} {cases} {n}", logger).cpu for n in (generations + 1, 1))
+        report(f"`Recorder.log`, {form}, {size:,} by {cases:,}", f"{(busy - idle) / generations * 1000:.1f} ms", goal)
+
+
+def _treatments_for(name: str) -> list[str]:
+    return suited(open_problem(name, TableOptions()).offers())
+
+
+def run() -> None:
+    for problem in bundled():
+        for treatment in _treatments_for(problem):
+            cost(f"run {problem} -t {treatment} -g 3")  # compile
+    base = _best("run mux11 -p 20 -g 1")
+    report("start-up", f"{base.cpu:.1f} s, {base.megabytes:.0f} MB")
+    _least_runs()
+    _growth()
+    for arguments in "mux11 -p 20 -g 2000", "mux11 -p 100000 -g 20", f"{_parity(16)} -g 20":
         spent = cost(f"run {arguments} --seed 11")
         report(f"`run {arguments}`", f"{spent.cpu:.1f} s, {spent.megabytes:.0f} MB")
     for problem in bundled():
-        seconds = [cost(f"run {problem} -t {treatment} --seed 11").cpu for treatment in TREATMENTS]
+        seconds = [cost(f"run {problem} -t {treatment} --seed 11").cpu for treatment in _treatments_for(problem)]
         report(f"`run {problem}`, each treatment", f"{min(seconds):.1f} to {max(seconds):.1f} s")
-    for size, cases, generations in ((20, 20, 2000), (500, 200, 200), (20_000, 1000, 10)):
-        busy, idle = (cost(f"{size} {cases} {n}", [sys.executable, "-c", LOGGING]).cpu for n in (generations + 1, 1))
-        report(f"`Recorder.log`, {size:,} by {cases:,}", f"{(busy - idle) / generations * 1000:.1f} ms")
     cost("run mux6 -g 20000 -o exported.json")
     for arguments in (
         "export exported.json -o exported.csv",
