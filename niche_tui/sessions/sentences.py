@@ -3,9 +3,9 @@
 import re
 from typing import Literal, NamedTuple
 
-from niche_tui.common.records import SOLUTION, Frame, Niche, Outline, Values
+from niche_tui.common.records import Frame, Niche, Outline, Values
 from niche_tui.common.text import counted, error_text, percent, plain
-from niche_tui.sessions.situations import Situation, largest_share, treatment_in
+from niche_tui.sessions.situations import Situation, largest_share, solution_share, treatment_in
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import Treatment, suited
 
@@ -42,7 +42,7 @@ class Wording:
         if self._outline.offers.team:
             answer = "together the rules get every training row right"
         else:
-            share = sum(guild.share for guild in self._frame.guilds if guild.name == SOLUTION)
+            share = solution_share(self._frame)
             holders = f"{percent(share)} of the {self._outline.individuals} are" if share else "the best is"
             answer = f"{holders} right on every case"
         return self._note(f"Solved{self._when('since')}: {answer}.", "solved", "good")
@@ -95,8 +95,7 @@ class Wording:
 
     def settled(self) -> Note:
         best = self._error_text(self._situation.error)
-        level = f"an error of {best}" if self._frame.graded else f"{best} error"
-        text = f"Settled at {level}: no better {self._outline.individuals} for {self._waited:,} generations."
+        text = f"Settled at {best} error: no better {self._outline.individuals} for {self._waited:,} generations."
         return self._note(f"{text} What is left may be noise.", "settled")
 
     def slipping(self) -> Note:
@@ -117,27 +116,28 @@ class Wording:
         text = f"Switched to {_name(self._frame.treatment)} at generation {self._since}: too early to see a change."
         return self._note(text, "just switched")
 
+    def varied(self) -> Note:
+        return self._note(f"More varied since the switch at {self._since}, but with no gain yet.", "more varied")
+
     def recovering(self) -> Note:
-        before, best = self._situation.error_before, self._situation.error
-        change = f"the {self._outline.individuals} have grown more varied"
-        if best < before:
-            change = f"the best error fell from {self._error_text(before)} to {self._error_text(best)}"
+        before = self._situation.error_before
+        change = f"the best error fell from {self._error_text(before)} to {self._error}"
+        if self._frame.best_error >= before:
+            change = f"the best error fell for a time, and is {self._error} now"
         return self._note(f"Recovering since the switch at {self._since}: {change}.", "recovering", "good")
 
     def improving(self) -> Note:
-        text = (
-            f"Improving: the best error fell to {self._error_text(self._situation.error)} by generation {self._since}"
-        )
+        text = f"Improving: the best error is {self._error}"
         if groups := self._groups():
-            text += f", but {groups}"
-        return self._note(f"{text}.", "improving", "good")
+            return self._note(f"{text}, but {groups}.", "improving", "good")
+        return self._note(f"{text}{self._last_gain()}.", "improving", "good")
 
     def searching(self) -> Note:
         return self._note(f"Searching: the best error is {self._error}, with no gain yet.", "searching")
 
     def extinct(self) -> Note:
         text, niche = f"{_name(self._situation.species)} died out{self._when('at')}", self._species()
-        verdict = f"{_name(self._situation.species)} lost"
+        verdict = self.alone().verdict if self._frame.niche_count == 1 else f"{_name(self._situation.species)} extinct"
         if niche and self._frame.unique and niche.equilibrium < 1e-6:
             return self._note(f"{text}: even sharing's equilibrium has no place for it.", verdict)
         if self._overshoots:
@@ -149,7 +149,7 @@ class Wording:
     def alone(self) -> Note:
         last = _name(self._frame.niches[0].id) if self._frame.niches else "one species"
         text = f"Only {last} is left. Offspring are copies, so no treatment can bring a species back."
-        return self._note(text, "one species left", "bad")
+        return self._note(text, f"only {last} left", "bad")
 
     def doomed(self) -> Note:
         name, niche = _name(self._situation.species), self._species()
@@ -163,7 +163,8 @@ class Wording:
 
     def resting(self) -> Note:
         where = "the shares that theory predicts" if self._frame.predicted else "the shares that sharing would give"
-        return self._note(f"At equilibrium: {self._frame.niche_count:,} species stay near {where}.", "at rest", "good")
+        text = f"At equilibrium: {self._frame.niche_count:,} species stay near {where}."
+        return self._note(text, "at equilibrium", "good")
 
     def shifting(self) -> Note:
         frame = self._frame
@@ -182,10 +183,13 @@ class Wording:
         return Note(self._situation.kind, text, verdict, tone, None, setting, self._headline())
 
     def _trouble(self, text: str, verdict: str) -> Note:
+        return self._note(text, verdict, "bad")._replace(advice=self._remedy())
+
+    def _remedy(self) -> str | None:
         remedy = self._treatment.REMEDY if self._treatment else None
         if remedy and TREATMENTS[remedy].objection(self._outline.offers):
             remedy = _next_keeper(self._frame.treatment, self._outline)
-        return self._note(text, verdict, "bad")._replace(advice=remedy)
+        return remedy
 
     def _error_text(self, error: float) -> str:
         return error_text(error, self._frame.graded)
@@ -193,6 +197,9 @@ class Wording:
     def _when(self, word: str) -> str:
         """Nothing in the generation itself, which the summary and the screen both name already."""
         return f" {word} generation {self._since}" if self._waited else ""
+
+    def _last_gain(self) -> str:
+        return f"; its last clear gain was at {self._since}" if self._waited else ""
 
     def _headline(self) -> str:
         frame, species = self._frame, self._outline.species

@@ -31,7 +31,8 @@ class Steady:
 class Swings:
     """Whether cover moves much further than sampling would take it, and keeps coming back."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, of_species: bool) -> None:
+        self._of_species = of_species
         self._step = self._round_trip = 0.0  # running means of how far it moves in one generation, and in two
         self._steady = Steady(5, RECENT)
 
@@ -43,7 +44,9 @@ class Swings:
         step, noise = self._step, sampling_noise(frame)
         alternating = step > max(0.04, 2 * noise) and step > (1.1 if self._steady.holds else 1.4) * self._round_trip
         lurching = step > max(0.2, 4 * noise) and step > 0.8 * self._round_trip  # three niches may take turns
-        return self._steady.see(alternating or lurching)
+        # Nothing but selection and sampling moves a species, so smaller swings count. A trend gives a ratio of 0.5.
+        zigzagging = self._of_species and step > max(0.04, 2 * noise) and step > 0.7 * self._round_trip
+        return self._steady.see(alternating or lurching or zigzagging)
 
 
 def _moved(frame: Frame, other: Frame) -> float:

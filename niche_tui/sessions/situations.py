@@ -3,12 +3,13 @@
 import math
 from typing import NamedTuple
 
-from niche_tui.common.records import Frame, Niche, Outline
+from niche_tui.common.records import SOLUTION, Frame, Niche, Outline
 from niche_tui.sessions.signs import PATIENCE, RECENT, Groups, Progress, Steady, Swings, sampling_noise
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import Treatment
 
 TROUBLES = ("stalled", "collapsed", "lost", "uncovered", "slipping")
+ESTABLISHED = 0.1  # the share of the population from which a solution has its place
 
 
 class Situation(NamedTuple):
@@ -38,12 +39,16 @@ def largest_share(frame: Frame) -> float:
     return frame.niches[0].share if frame.niches else 0.0
 
 
+def solution_share(frame: Frame) -> float:
+    return sum(guild.share for guild in frame.guilds if guild.name == SOLUTION)
+
+
 class Rules:
     """What the rules for every kind of problem have in common."""
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._oscillating = Swings()
+        self._oscillating = Swings(of_species=bool(outline.species))
 
     def judge(self, frame: Frame, previous: Frame, earlier: Frame) -> Situation:
         """`previous` and `earlier` are the two frames before this one, or the first frame where there are none."""
@@ -108,6 +113,7 @@ class SearchRules(Rules):
         self._fitted = -math.inf  # the last generation that was
         self._solution: Situation | None = None
         self._solution_changed = 0
+        self._last_gain: Situation | None = None  # under any treatment
 
     def judge(self, frame: Frame, previous: Frame, earlier: Frame) -> Situation:
         if frame.treatment != previous.treatment:
@@ -117,17 +123,27 @@ class SearchRules(Rules):
         # Graded cover is relative to its generation, and a member of a team is not meant to cover much.
         uncovered = () if frame.graded else self._groups.uncovered(frame)
         at_chance = () if frame.graded or self._outline.offers.team else self._groups.at_chance(frame, previous)
-        searching = self._search(frame, oscillating, bool(uncovered))
+        searching = self._across_switches(self._search(frame, oscillating, bool(uncovered)), frame)
         kind, since, error, error_before = (self._solved(frame, previous) or searching)[:4]
         self._kind = kind
         if kind == "solved":
             return Situation(kind, since)
         return Situation(kind, since, error, error_before, "", at_chance, uncovered, oscillating)
 
+    def _across_switches(self, situation: Situation, frame: Frame) -> Situation:
+        """A run that was improving is still so just after a switch, as it would have been without one."""
+        if situation.kind == "improving":
+            self._last_gain = situation
+        elif situation.kind != "searching":
+            self._last_gain = None
+        elif self._last_gain and frame.generation < self._last_gain.since + PATIENCE:
+            return self._last_gain
+        return situation
+
     def _switch(self, frame: Frame) -> None:
         """An outside loop that renames its treatment all the time is not switching."""
         if not self._outline.outside or frame.generation >= self._renamed + RECENT:
-            still_waiting = self._after_trouble and self._kind in ("switched", "recovering")
+            still_waiting = self._after_trouble and self._kind in ("switched", "varied", "recovering")
             self._after_trouble = self._kind in TROUBLES or still_waiting
             self._progress, self._recovered = Progress(frame, self._outline.outside), False
             self._slipping.see(False, beyond_doubt=True)
@@ -142,7 +158,7 @@ class SearchRules(Rules):
             first_loss = self._solution_changed == 0
             self._solution = Situation("lost", frame.generation) if first_loss else Situation("unsteady")
             self._solution_changed = frame.generation
-        elif self._solution.kind == "unsteady" and unchanged_for >= (PATIENCE if frame.solved else RECENT):
+        elif self._solution.kind == "unsteady" and (unchanged_for >= RECENT or solution_share(frame) >= ESTABLISHED):
             self._solution = Situation("solved" if frame.solved else "lost", self._solution_changed)
         return self._solution
 
@@ -165,11 +181,13 @@ class SearchRules(Rules):
         if self._after_trouble and (collapsed or not self._recovered) and frame.generation < start.generation + RECENT:
             return Situation("switched", start.generation)
         if self._recovered and not stalled and not slipping and not collapsed:
-            return Situation("recovering", start.generation, progress.error, start.best_error)
+            kind = "recovering" if progress.made else "varied"
+            return Situation(kind, start.generation, progress.error, start.best_error)
         if collapsed:
             return Situation("collapsed")
         if stalled:
-            settled = self._outline.offers.held_out and self._keeps_niches(frame) and not (slipping or oscillating)
+            rules_on_a_table = self._outline.offers.held_out and self._outline.offers.team
+            settled = rules_on_a_table and self._keeps_niches(frame) and not (slipping or oscillating)
             return Situation("settled" if settled else "stalled", progress.generation, progress.error)
         if oscillating:
             return Situation("oscillating")

@@ -81,7 +81,7 @@ class FitnessRules(SearchRules):
         if waited >= max(PATIENCE, self._gained // 4):
             return Situation("stalled", self._gained, best)
         if self._recovered:
-            return Situation("recovering", start.generation, best, before)
+            return Situation("recovering" if self._best > self._at_switch else "varied", start.generation, best, before)
         if slipping:
             return Situation("slipping", self._gained, best)
         return Situation("improving" if self._best > self._at_switch else "searching", self._gained, best)
@@ -160,19 +160,20 @@ class FitnessWording(Wording):
         return self._trouble(f"Slipping back: the best fitness has been well short of the {earlier}.", "slipping back")
 
     def recovering(self) -> Note:
-        before, best = self._situation.error_before, self._situation.error
-        change = f"the {self._outline.individuals} have grown more varied"
-        if best != before:
-            change = f"the best fitness {self._moved()} from {fitness_text(before)} to {fitness_text(best)}"
+        before, now = self._situation.error_before, self._frame.best_fitness
+        change = f"the best fitness {self._moved()} for a time, and is {fitness_text(now)} now"
+        if now is not None and (now < before if self._outline.minimised else now > before):
+            change = f"the best fitness {self._moved()} from {fitness_text(before)} to {fitness_text(now)}"
         return self._note(f"Recovering since the switch at {self._since}: {change}.", "recovering", "good")
 
     def improving(self) -> Note:
-        best = fitness_text(self._situation.error)
-        text = f"Improving: the best fitness {self._moved()} to {best} by generation {self._since}."
-        return self._note(text, "improving", "good")
+        return self._note(f"Improving: {self._best()}{self._last_gain()}.", "improving", "good")
 
     def searching(self) -> Note:
         return self._note(f"Searching: {self._best()}, with no gain yet.", "searching")
+
+    def _remedy(self) -> str | None:
+        return self._treatment.REMEDY_FOR_CLUSTERS if self._treatment else None
 
     def _best(self) -> str:
         return f"the best fitness is {fitness_text(self._frame.best_fitness)}"

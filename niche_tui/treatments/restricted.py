@@ -18,6 +18,7 @@ class Restricted(Treatment, frozen=True, kw_only=True):
     SUMMARY = "Each child replaces the nearest of a random few, if it is better."
     KEEPS_NICHES = True
     KEEPS_PARENTS = True
+    REMEDY_FOR_CLUSTERS = None
 
     window: Annotated[int, Meta(ge=1, le=1000)] = 20  # how many a child is compared with
 

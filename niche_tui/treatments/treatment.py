@@ -38,6 +38,7 @@ class Treatment(Struct, frozen=True, kw_only=True):
     SUMMARY: ClassVar[str]
     KEEPS_NICHES: ClassVar[bool] = False  # whether being rare is an advantage
     REMEDY: ClassVar[str | None] = "shared"  # the treatment that the narrator suggests when a run under it is stuck
+    REMEDY_FOR_CLUSTERS: ClassVar[str | None] = "restricted"  # the same, where there is one fitness and no landscape
     SHARES: ClassVar[bool] = False  # whether a score falls as others crowd in; it then has `select_continuously`
     NEEDS_CASES: ClassVar[bool] = False
     KEEPS_PARENTS: ClassVar[bool] = False  # whether it has a `survive`

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import niche_tui
 from niche_tui import Recorder
 from niche_tui.cli.main import app
-from niche_tui.common.records import FORMAT, Event, Frame, Header, Niche, Offers, Outline
+from niche_tui.common.records import FORMAT, SOLUTION, Event, Frame, Guild, Header, Niche, Offers, Outline
 from niche_tui.problems.bundle import bundled
 from niche_tui.problems.files import load_problem
 from niche_tui.sessions.reading import read_session
@@ -71,6 +71,14 @@ def test_the_advice_is_never_the_treatment_in_force(treatment, advice):
     assert note(story(range(40), lambda g: {"treatment": treatment}), 39)[::4] == ("stalled", advice)
 
 
+@pytest.mark.parametrize(
+    ("treatment", "advice"), [("raw", "restricted"), ("explicit", "restricted"), ("restricted", None)]
+)
+def test_stalled_clusters_are_offered_restricted_tournaments(treatment, advice):
+    fields = {"treatment": treatment, "best_fitness": 1, "mean_distance": 0.5}
+    assert note(story(range(40), lambda g: fields, offers=Offers(cases=False)), 39)[::4] == ("stalled", advice)
+
+
 def test_recovery_needs_trouble_before_the_switch_and_evidence_after_it():
     def switched_at(at, **change):
         def fields(g):
@@ -80,7 +88,8 @@ def test_recovery_needs_trouble_before_the_switch_and_evidence_after_it():
 
     assert spells(switched_at(40, best_error=0.1))[-2:] == [("switched", 40), ("recovering", 43)]
     assert "from 25% to 10%" in note(switched_at(40, best_error=0.1), 50).text
-    assert "more varied" in note(switched_at(40, effective_niches=90), 50).text
+    varied = note(switched_at(40, effective_niches=90), 50)
+    assert (varied.verdict, varied.tone) == ("more varied", "neutral")
     assert spells(switched_at(40))[-2:] == [("switched", 40), ("searching", 50)]
     assert spells(switched_at(10, best_error=0.1)) == [("searching", 0), ("improving", 13)]
 
@@ -98,6 +107,41 @@ def test_a_solution_that_comes_and_goes_does_not_make_the_line_flicker():
     timeline = story(range(100), lambda g: {"solved": 5 <= g < 10 or (g in range(14, 40, 2))})
     assert spells(timeline)[1:] == [("solved", 5), ("lost", 10), ("unsteady", 14), ("lost", 49)]
     assert [note(timeline, g).headline for g in (20, 21)] == ["", "solution lost"]
+
+
+@pytest.mark.parametrize(("share", "called"), [(0.01, 24), (0.3, 15)])
+def test_a_solution_that_returns_has_its_place_once_it_lasts_or_spreads(share, called):
+    def fields(g):
+        solved = g == 5 or g >= 14
+        return {"solved": solved, "guilds": [Guild(SOLUTION, share, share, "9999")] if solved else []}
+
+    assert spells(story(range(40), fields))[-2:] == [("unsteady", 14), ("solved", called)]
+
+
+def test_a_switch_does_not_by_itself_end_an_improvement():
+    def fields(g):
+        return {"treatment": "shared" if g >= 20 else "raw", "best_error": 0.1 if g >= 15 else 0.2}
+
+    assert spells(story(range(60), fields)) == [("searching", 0), ("improving", 15), ("searching", 45), ("stalled", 50)]
+
+
+def test_an_improvement_quotes_the_best_of_its_own_generation():
+    errors = story(range(9), lambda g: {"best_error": [0.4, 0.2, 0.22][min(g, 2)]})
+    assert note(errors, 5).text == "Improving: the best error is 22%; its last clear gain was at 1."
+    fitness = story(range(9), lambda g: {"best_fitness": [-90, -20, -19.9][min(g, 2)]}, offers=Offers(cases=False))
+    assert note(fitness, 5).text.startswith("Improving: the best fitness is -19.9;")
+
+
+def test_a_stalled_formula_is_not_put_down_to_noise():
+    timeline = story(range(40), lambda g: {"treatment": "shared"}, offers=Offers(graded=True, held_out=True))
+    assert note(timeline, 39)[::4] == ("stalled", "lexicase")
+
+
+def test_species_that_zigzag_are_not_at_equilibrium():
+    zigzag = niche_tui.run("two-niche", seed=1, tournament_size=2).timeline
+    assert {note(zigzag, g).kind for g in range(20, 101)} == {"oscillating"}
+    calm = niche_tui.run("two-niche", seed=1).timeline
+    assert {note(calm, g).verdict for g in range(20, 101)} == {"at equilibrium"}
 
 
 def test_a_fit_to_our_own_sample_is_not_a_fit():
@@ -177,6 +221,7 @@ def test_species_are_doomed_lost_and_at_rest_as_the_theory_says():
     assert dict(spells(birds))["extinct"] == birds.summary().first_extinction
     raw = niche_tui.run("two-niche", seed=1, treatment="raw").timeline
     assert (note(raw, 2).verdict, note(raw, 2).advice, note(raw, 100).kind) == ("B doomed", "shared", "alone")
+    assert {note(raw, g).verdict for g in range(raw.summary().first_extinction, 101)} == {"only A left"}
     swung = niche_tui.run("two-niche", seed=1, selection="tournament").timeline
     assert note(swung, swung.summary().first_extinction).setting == {"selection": "proportionate"}
 
@@ -216,7 +261,12 @@ def test_make_run_stalls_within_ten_seconds_and_sharing_rescues_it():
     assert first.timeline.settings.speed * 10 >= 96
     assert note(first.timeline, 125).advice == "shared"
     rescued = first.branch(treatment="shared", generations=200).timeline
-    assert [kind for kind, start in spells(rescued) if start >= 125][:3] == ["switched", "recovering", "solved"]
+    assert [kind for kind, start in spells(rescued) if start >= 125][:4] == [
+        "switched",
+        "varied",
+        "recovering",
+        "solved",
+    ]
 
 
 @pytest.mark.parametrize("problem", ["mux6-rules", "seedlings"])
