@@ -1,6 +1,6 @@
 """The lines above and below every screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from textual import events
@@ -20,6 +20,17 @@ class Hint(NamedTuple):
     label: str
     action: str
     lit: bool = False  # it is the one in force
+
+
+def key_ranges(digits: Iterable[str]) -> str:
+    """Such as "2 4-8"."""
+    runs: list[list[str]] = []
+    for digit in digits:
+        if runs and int(digit) == int(runs[-1][-1]) + 1:
+            runs[-1].append(digit)
+        else:
+            runs.append([digit])
+    return " ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in runs)
 
 
 class HeadLine(Drawing):

@@ -1,15 +1,16 @@
 """A small form of settings."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, get_args
+from typing import ClassVar, cast, get_args
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.message import Message
 from textual.widgets import Input, Label, Static
 
 from niche_tui.common.errors import InputError
-from niche_tui.common.records import Offers, Selection
+from niche_tui.common.records import Offers, Selection, Settings
 from niche_tui.common.text import plain
 from niche_tui.treatments.treatment import suited
 from niche_tui.tui.dialogs.dialog import Dialog
@@ -20,6 +21,9 @@ class Choice(Static, can_focus=True):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("left", "turn(-1)"), Binding("right,space", "turn(1)")]
 
+    class Turned(Message):
+        pass
+
     def __init__(self, choices: Sequence[str], value: str, name: str) -> None:
         super().__init__(name=name, markup=False)
         self._choices, self.value = choices, value
@@ -28,6 +32,7 @@ class Choice(Static, can_focus=True):
     def action_turn(self, step: int) -> None:
         self.value = self._choices[(self._choices.index(self.value) + step) % len(self._choices)]
         self.update(f"‹ {self.value} ›")
+        self.post_message(self.Turned())
 
     def on_click(self) -> None:
         self.action_turn(1)
@@ -62,14 +67,22 @@ class Form(Dialog):
                 self._fields[key] = Choice(self._choices[key], text, key)
             else:
                 self._fields[key] = Input(text, "any" if key == "seed" else "", name=key, max_length=80, compact=True)
-            yield Horizontal(Label(key.replace("_", " ")), self._fields[key], classes="field")
+            yield Horizontal(Label(key.replace("_", " ")), self._fields[key], id=key, classes="field")
         yield Static(plain(self._note), id="note", markup=False)
+
+    def on_choice_turned(self) -> None:
+        """Only tournaments have a size."""
+        for row in self.query("#tournament_size"):
+            row.display = Settings(selection=cast(Selection, self._fields["selection"].value)).in_tournaments
+
+    def on_mount(self) -> None:
+        self.on_choice_turned()
 
     def on_input_submitted(self) -> None:
         self.action_accept()
 
     def action_accept(self) -> None:
-        typed = {key: field.value.strip() for key, field in self._fields.items()}
+        typed = {key: field.value.strip() for key, field in self._fields.items() if self.query_one(f"#{key}").display}
         try:
             if self.is_active:
                 self._accept({key: text for key, text in typed.items() if text != self._shown[key]})

@@ -1,16 +1,13 @@
-"""The monitor's layout, and the keys that steer, branch and restart its run."""
+"""The monitor's keys, which steer, branch and restart its run."""
 
 from collections.abc import Mapping
 from typing import ClassVar
 
 import msgspec
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
-from textual.widget import Widget
 
 from niche_tui.common.errors import Failure, InputError
-from niche_tui.common.records import MAX_NICHES, Values
+from niche_tui.common.records import Values
 from niche_tui.common.text import plain
 from niche_tui.engine.messages import Order, Start, Step, Warm
 from niche_tui.engine.resuming import order_from_key
@@ -18,25 +15,14 @@ from niche_tui.sessions.descent import objection
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import WithinRadius
 from niche_tui.tui import scrubber
-from niche_tui.tui.bars import Fact, Hint
+from niche_tui.tui.bars import Fact, Hint, key_ranges
 from niche_tui.tui.dialogs.user_code import show_failure, with_code
 from niche_tui.tui.drawing.canvas import Ink
 from niche_tui.tui.engine_link import LiveFeed
 from niche_tui.tui.feeds import Feed
-from niche_tui.tui.monitor.charts import CoverPanel, ErrorPanel, NichesPanel, VariancePanel
-from niche_tui.tui.monitor.figures import FormulaPanel, MetricsPanel
-from niche_tui.tui.monitor.now import NowPanel
-from niche_tui.tui.monitor.pay import PayPanel
-from niche_tui.tui.monitor.story import Story, run_facts
-from niche_tui.tui.monitor.without_cases import (
-    DistancePanel,
-    FitnessPanel,
-    LandscapePanel,
-    NicheCountPanel,
-    RegionsPanel,
-)
+from niche_tui.tui.monitor.layout import MonitorLayout
+from niche_tui.tui.monitor.story import run_facts
 from niche_tui.tui.playhead import Playhead
-from niche_tui.tui.timed import TimedScreen
 from niche_tui.tui.treatment_keys import treatment_keys
 
 STEPS = {
@@ -44,6 +30,7 @@ STEPS = {
     "overlap": (0, 0.1, 0.2, 0.25, 1 / 3, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
     "radius": (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1),
 }
+ALL_TREATMENTS_WIDTH = 110  # the columns from which the footer names every treatment
 WITHOUT_CASES = (
     "Each individual has one fitness. Under raw, the fittest take over, and the population gathers in one place. The "
     "other treatments make an individual compete mostly with those near it, so that several niches can live side by "
@@ -51,7 +38,7 @@ WITHOUT_CASES = (
 )
 
 
-class MonitorScreen(TimedScreen):
+class MonitorScreen(MonitorLayout):
     GUIDE = (
         "A population is judged on a list of cases. Individuals that get exactly the same cases right form a niche. "
         "Raw fitness rewards whoever gets most right, so one niche tends to take over. Sharing splits each case's "
@@ -79,86 +66,18 @@ class MonitorScreen(TimedScreen):
 
     def __init__(self, feed: Feed, speed: float | None, *, borrowed: bool = False) -> None:
         """Leaving the screen stops its run, unless that is `borrowed` from the screen below."""
-        super().__init__([feed], speed)
+        super().__init__(feed, speed)
         self._borrowed = feed if borrowed else None
         self._coming: LiveFeed | None = None  # a branch or restart, shown once it has a new frame
         self._parents: list[Playhead] = []  # where each branch was made, to go back to
         self._pending: Values = {}
-        self._metrics = 0  # how many the layout has room for
         self._reported: Failure | None = None
-        self._outline = feed.timeline.header.outline
         if not self._outline.offers.cases:
             self.GUIDE = WITHOUT_CASES
         self._keys = treatment_keys(self._outline)
         for name, key in self._keys.items():
             if key:
                 self.bind_key(key, f"switch({name!r})", f"Switch to {name}. {TREATMENTS[name].SUMMARY}")
-
-    @property
-    def feed(self) -> Feed:
-        return self.playhead.feeds[0]
-
-    def panels(self) -> ComposeResult:
-        """Two columns. The panels that follow the first in each are sized in `on_resize`."""
-        if not self._outline.offers.cases:
-            yield from self._panels_without_cases()
-            return
-        left: list[Widget]
-        right: list[Widget]
-        if self._shows_pay:
-            self.add_class("-species")
-            left, right = [PayPanel(id="below")], [VariancePanel(), ErrorPanel(), CoverPanel()]
-        elif self._outline.has_rules:
-            self.add_class("-rules")
-            left, right = [Horizontal(VariancePanel(), CoverPanel(), id="below")], [ErrorPanel()]
-        else:
-            left, right = [Horizontal(VariancePanel(), ErrorPanel(), id="below")], [CoverPanel()]
-            if self._outline.has_formula or self._outline.outside:
-                right.insert(0, FormulaPanel(id="extra") if self._outline.has_formula else MetricsPanel(id="extra"))
-        yield Story()
-        with Horizontal(classes="row"):
-            yield Vertical(NichesPanel(), *left, id="left")
-            yield Vertical(NowPanel(), *right, id="right")
-
-    def _panels_without_cases(self) -> ComposeResult:
-        """A profile needs the screen's width, and a map its height."""
-        landscape = self._outline.landscape
-        yield Story()
-        if not landscape:
-            left = Vertical(NichesPanel(), Horizontal(DistancePanel(), NicheCountPanel(), id="below"), id="left")
-            yield Horizontal(left, Vertical(RegionsPanel(), FitnessPanel(), id="right"), classes="row")
-            return
-        details = Horizontal(FitnessPanel(), DistancePanel(), id="details")
-        if len(landscape.variables) == 1:
-            self.add_class("-profile")
-            yield LandscapePanel()
-            yield Horizontal(NichesPanel(), RegionsPanel(), details, id="below")
-        else:
-            right = Vertical(RegionsPanel(), NichesPanel(), details, id="right")
-            yield Horizontal(LandscapePanel(), right, classes="row")
-
-    def _fit_without_cases(self, rows: int) -> None:
-        landscape, width, now = self._outline.landscape, self.size.width, self.query_one(RegionsPanel)
-        if not landscape:
-            self.query_one("#below").styles.height = rows * 2 // 5
-            now.styles.height = min(max(rows * 2 // 5, 7), MAX_NICHES + 3)
-            return
-        listed = min(len(landscape.peaks), MAX_NICHES + 1) + 2
-        if len(landscape.variables) == 1:
-            self.query_one("#below").styles.height = min(max(rows // 3, listed), rows * 2 // 5)
-            self.query_one("#details").display = width >= 140
-        else:
-            self.query_one(LandscapePanel).styles.width = min(2 * rows + 4, width * 3 // 5)
-            now.styles.height = min(listed, rows * 2 // 5)
-            self.query_one("#details").display = rows >= 26
-
-    @property
-    def _shows_pay(self) -> bool:
-        """It needs every species' share."""
-        return 0 < len(self._outline.species) <= MAX_NICHES
-
-    def foot(self) -> ComposeResult:
-        yield scrubber.Scrubber()
 
     def guides(self) -> dict[str, str]:
         outline = self.feed.timeline.header.outline
@@ -175,45 +94,6 @@ class MonitorScreen(TimedScreen):
     def on_screen_resume(self) -> None:
         if isinstance(self.feed, LiveFeed):
             self.niche_app.watched = self.feed
-
-    def on_resize(self) -> None:
-        outline = self._outline
-        rows, lanes = self.size.height - (6 if self.size.height < 30 else 7), max(1, len(outline.groups))
-        if not outline.offers.cases:
-            self._fit_without_cases(rows)
-            return
-        cover, below = self.query_one(CoverPanel), rows * 2 // 5
-        if self._shows_pay:
-            below = min(max(outline.cases, len(outline.species)) + 3, rows * 5 // 9)
-            now = len(outline.species) + (5 if len(outline.species) == 2 else 2)
-            self.query_one(NowPanel).styles.height = min(now, rows // 2)
-            cover.styles.height = lanes * max(1, min((rows - now - 28) // lanes, 4)) + 2
-            cover.display = rows - now - lanes - 2 >= 12  # the users of each resource are in the pay table too
-        elif outline.has_rules:
-            below = min(max(below, lanes + 2), rows * 5 // 9)
-            self.query_one(NowPanel).styles.height = min(max(rows * 2 // 5, 6), MAX_NICHES + 3)
-        else:
-            extra = self._size_extra(rows)
-            lane = max(1, min((rows - extra - MAX_NICHES - 4) // lanes, (rows * 3 // 5 - 2) // lanes, 4))
-            cover.styles.height = min(lanes * lane + 2, rows * 3 // 5, rows - extra - 5)
-            cover.display = not outline.has_formula or rows - extra - lanes >= 10
-        self.query_one("#below").styles.height = below
-
-    def _size_extra(self, rows: int) -> int:
-        """The rows that the formula or the metrics take, if there are any."""
-        self._metrics, height = len(self.feed.timeline.tally.metrics), 0
-        if self._outline.has_formula:
-            height = max(rows // 3, 9)
-        elif self._metrics:
-            height = 2 + (min(self._metrics, 2) if rows < 30 else min(self._metrics * 6, rows // 3 - 2))
-        for panel in self.query("#extra"):
-            panel.styles.height, panel.display = height, height > 0
-        return height
-
-    def redraw(self) -> None:
-        if len(self.feed.timeline.tally.metrics) != self._metrics and self.query("#extra"):
-            self.on_resize()
-        super().redraw()
 
     def on_unmount(self) -> None:
         self._release(self.feed, self._coming, *self.playhead.companions)
@@ -232,31 +112,38 @@ class MonitorScreen(TimedScreen):
             position[1] = Fact([("rebuilding…", theme.palette.text)])
         return run_facts(self.scenes[0], position, self._pending, theme)
 
-    def hints(self) -> list[Hint]:
+    def _switches(self) -> list[Hint]:
+        """A narrow screen names the first two treatments, the one in force and the one advised. Help has the others."""
         timeline = self.feed.timeline
         current = self._pending.get("treatment", timeline.tally.last and timeline.tally.last.treatment)
         if not self.feed.steerable:
             current = self.scenes[0].frame.treatment if len(timeline) else None
         switches = [Hint(key, name, f"switch({name!r})", name == current) for name, key in self._keys.items() if key]
+        advised = self.scenes[0].note.advice if len(self.scenes[0].timeline) else None
+        others = [hint for hint in switches[2:] if hint.label not in (current, advised)]
+        if self.size.width >= ALL_TREATMENTS_WIDTH or len(others) < 2 or not self.check_action("switch", ()):
+            return switches
+        named = [hint for hint in switches if hint not in others]
+        return [*named, Hint(key_ranges(hint.key for hint in others), "others", "help")]
+
+    def hints(self) -> list[Hint]:
         *playing, step, speed = super().hints()
+        in_the_past = self.playhead.cursor < self.playhead.head and not self.playhead.following
         return [
-            *switches,
+            *self._switches(),
             *playing,
+            speed if self.playhead.playing else step._replace(label=step.label.ljust(len(speed.label))),
             Hint("b", "branch", "branch"),
             Hint("v", "race", "race"),
             Hint("m", "futures", "futures"),
-            *([Hint("[]", "radius", "nudge('radius', 1)")] if "radius" in self._nudged() else []),
-            step,
-            speed,
             Hint("i", "inspect", "inspect"),
             Hint("a", "ancestry", "ancestry"),
-            Hint("e", "extend", "extend"),
-            Hint("f", "fill", "fill"),
             Hint("s", "settings", "settings"),
+            *([Hint("[]", "radius", "nudge('radius', 1)")] if "radius" in self._nudged() else []),
+            Hint("e", "extend", "extend"),
+            *([Hint("n p", "events", "event(1)")] if in_the_past else []),
+            Hint("f", "fill", "fill"),
             Hint("r", "restart", "restart(False)"),
-            Hint("n", "next event", "event(1)"),
-            Hint("z x", "zoom", "zoom(0.5)"),
-            Hint("t", "theme", "app.swap_theme"),
         ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
