@@ -51,7 +51,14 @@ def bands_of(frame: Frame, outline: Outline) -> list[Band]:
     if frame.guilds:
         levels = {SOLUTION: MAX_GROUPS + 1, NO_MASTERY: -1}
         return [
-            Band(g.name, g.name, g.share, g.equilibrium, levels.get(g.name, g.skills.count("9")), g.skills)
+            Band(
+                g.name,
+                outline.caption(g.name),
+                g.share,
+                g.equilibrium,
+                levels.get(g.name, g.skills.count("9")),
+                g.skills,
+            )
             for g in frame.guilds
         ]
     if outline.offers.lasting_niches:

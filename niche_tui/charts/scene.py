@@ -46,11 +46,20 @@ class Scene:
     @property
     def aim(self) -> str:
         """The equilibrium's short name."""
-        return "approximate aim" if self.approximate else "sharing's aim"
+        return "≈ equilibrium" if self.approximate else "equilibrium"
 
     @property
     def aim_in_full(self) -> str:
-        return "sharing would give about" if self.approximate else "sharing would give"
+        return "approximate equilibrium" if self.approximate else "sharing's equilibrium"
+
+    @property
+    def standing(self) -> str:
+        """How far the equilibrium at the cursor can be relied on."""
+        if self.frame.approximate:
+            return "approximate"
+        if self.frame.unique is False:
+            return "not unique"
+        return "a prediction" if self.frame.predicted else "a reference"
 
     @cached_property
     def parent(self) -> "Scene | None":

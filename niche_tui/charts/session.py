@@ -59,10 +59,11 @@ def stream(scene: Scene) -> Graph:
         level = resting.get(band.id, 0.0) if shows_equilibrium else None
         minor = level is None and isinstance(hue, int) and shares.max() < highest / 4
         short = _short_name(scene, band, hue)
-        series.append(Series(band.name, x, shares, hue, short_label=short, equilibrium=level, minor=minor))
+        name = f"{band.id}: {band.name}" if outline.landscape else band.name
+        series.append(Series(name, x, shares, hue, short_label=short, equilibrium=level, minor=minor))
     rest = (1 - sum((band.y for band in series), np.zeros(len(x)))).round(4).clip(0)
     level = max(0.0, 1 - sum(band.equilibrium or 0 for band in series)) if shows_equilibrium else None
-    others = Series("many small ones", x, rest, Role.OTHERS, short_label="rest", equilibrium=level)
+    others = Series("rest", x, rest, Role.OTHERS, equilibrium=level)
     graph = _graph(scene, "Niche proportions", "share of population", [others, *series], scale="percent", top=1)
     ribbon = None if outline.offers.lasting_niches else variety(scene)
     return graph._replace(form="stream", ribbon=ribbon, smooth=outline.offers.variation)
@@ -106,7 +107,7 @@ def _species_lines(scene: Scene) -> Graph:
         level, path = scene.follow(band.id, "equilibrium"), scene.follow(band.id, "expected")
         ahead = np.append(x, scene.view[1])  # the latest equilibrium runs on to the edge
         level, margin = np.append(level, level[-1]), np.append(spread, spread[-1])
-        note = f"sharing would hold {band.name} at {percent(level[-1])}"
+        note = f"equilibrium of {band.name}: {percent(level[-1])}"
         edges = ((level - margin).clip(0), (level + margin).clip(max=1))
         theory.append(Series("", ahead, level, Role.THEORY, "dashed", edges, note=note))
         moving = np.append(np.abs(np.diff(path)) > 0.002, False)
@@ -193,7 +194,7 @@ def cover(scene: Scene) -> Graph:
     brightness, label = heights, "share of population"
     if scene.outline.has_rules:
         heights = brightness = np.minimum(heights / np.maximum(scene.samples["equilibrium_cover"], 1e-9), 1)
-        label = "of what sharing would give"
+        label = "of the cover at equilibrium"
     elif scene.frame.graded:
         label = "reward, relative to the generation"
     elif not scene.outline.offers.team:
@@ -241,7 +242,7 @@ def distance(scene: Scene) -> Graph:
     if scene.radius is not None:
         series.append(Series("radius", np.array(scene.view, float), np.full(2, scene.radius), Role.SECONDARY, "dashed"))
     series.append(Series("mean", scene.x, scene.samples["mean_distance"], Role.OBSERVED))
-    return _graph(scene, "Mean distance", "between two individuals", series, scale="percent")
+    return _graph(scene, "Mean distance", "between two individuals", series)
 
 
 def niche_counts(scene: Scene) -> Graph:
@@ -257,6 +258,8 @@ def raced_figure(outline: Outline) -> tuple[str, str]:
     """The title of what runs of this problem are compared on, and its name in a frame."""
     if outline.landscape:
         return "Peaks held", "peaks_held"
+    if outline.species:
+        return "Unused resources", "best_error"
     return ("Best error", "best_error") if outline.offers.cases else ("Best fitness", "best_fitness")
 
 

@@ -287,6 +287,10 @@ class Outline(Struct, omit_defaults=True, frozen=True):
         """Whether the answer predicts a number in a table."""
         return self.offers.graded and self.offers.held_out
 
+    def caption(self, guild: str) -> str:
+        """A guild's name as it is shown. Graded errors have no level of chance."""
+        return "weak everywhere" if guild == NO_MASTERY and self.offers.graded else guild
+
 
 class Parent(Struct, frozen=True):
     """The session that this one branched from."""

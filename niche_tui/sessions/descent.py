@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from niche_tui.common.records import SOLUTION, Outline
-from niche_tui.common.text import counted, error_text, figure
+from niche_tui.common.text import counted, error_text, figure, percent
 
 Origin = Literal["founder", "reseeded", "mutation", "crossover", "unchanged"]
 Source = Literal["mutation", "mate", "crossover", "standard"]
@@ -111,19 +111,23 @@ def score_text(outline: Outline, error: float | None, fitness: float | None) -> 
 def score_name(outline: Outline) -> str:
     if not outline.offers.cases:
         return "fitness"
-    return "missed" if outline.offers.team else "error"
+    return "leaves" if outline.offers.team else "error"
 
 
 def mate_text(ancestor: Ancestor, outline: Outline) -> str:
     if not (mate := ancestor.mate):
         return ""
-    return f"Second parent: {mate.niche}, {score_name(outline)} {score_text(outline, mate.error, mate.fitness)}."
+    score = score_text(outline, mate.error, mate.fitness)
+    return f"Second parent: {outline.caption(mate.niche)}, {score_name(outline)} {score}."
 
 
 def steps(ancestry: Ancestry, outline: Outline) -> list[Step]:
     first, *later = ancestry.line
     beginning = "a founder" if ancestry.reseeded_at is None else "reseeded, with no parent"
-    found, leaps = [Step(first, "start", f"{beginning}: {first.niche}")], _leaps(ancestry.line, outline)
+    found, leaps = (
+        [Step(first, "start", f"{beginning}: {outline.caption(first.niche or '')}")],
+        _leaps(ancestry.line, outline),
+    )
     for before, ancestor in zip(ancestry.line, later, strict=False):
         phrases = _phrases("gained", ancestor.gained, GAINS) + _phrases("lost", ancestor.lost, LOSSES)
         news = _new_niche(before, ancestor, outline)
@@ -155,7 +159,7 @@ def _new_niche(before: Ancestor, ancestor: Ancestor, outline: Outline) -> list[s
         return ["became a solution"]
     if ancestor.clade == before.clade or ancestor.gained or ancestor.lost:
         return []
-    return [f"began a clade ({ancestor.niche})"]
+    return [f"began a clade ({outline.caption(ancestor.niche or '')})"]
 
 
 def _leaps(line: list[Ancestor], outline: Outline) -> set[int]:
@@ -186,8 +190,12 @@ def notes(ancestry: Ancestry, outline: Outline) -> list[str]:
         counts = ", ".join(f"{sources.count(source):,} {words}" for source, words in GAINS.items() if source in sources)
         losses = sum(len(ancestor.lost) for ancestor in line)
         sentences.append(f"It gained {counted(len(sources), 'group')} ({counts}) and lost {losses:,}.")
-    elif outline.offers.cases:
-        sentences.append("It never came to master a new group of cases.")
+    elif outline.offers.cases and not outline.offers.team:
+        old, new = (score_text(outline, each.error, None) for each in (line[0], line[-1]))
+        sentences.append(f"Its error went from {old} to {new}, with no one group of cases newly mastered.")
+    if outline.offers.team and (left := line[-1].error) is not None:
+        own = f"Alone, it gets {percent(1 - left)} of all cases right"
+        sentences.insert(0, f"{own} and leaves {percent(left)} to the other {outline.individuals}.")
     start, end = max(stones, key=lambda stretch: stretch[1] - stretch[0], default=(0, 0))
     if end > start:
         sentences.append(f"Its longest stretch behind the median was from {start:,} to {end:,}.")

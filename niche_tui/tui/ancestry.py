@@ -173,14 +173,16 @@ class AncestryScreen(BaseScreen):
     def facts(self) -> list[Fact]:
         palette, outline = self.niche_app.chart_theme.palette, self.timeline.header.outline
         strong = Ink(palette.text, bold=True)
+        whom = "one rule" if outline.has_rules else "the best"
         facts = [
             Fact([(shorten(outline.name, 24), strong)], 1),
-            Fact([("ancestry of the best in gen ", palette.muted), (f"{self.at:,}", strong)]),
+            Fact([(f"ancestry of {whom} in gen ", palette.muted), (f"{self.at:,}", strong)]),
         ]
         if self.descent:
             best, clades = self.descent.ancestry.ancestors[-1], len(self.descent.ancestry.clades) - 1
             score = score_text(outline, best.error, best.fitness)
-            facts.append(Fact([(f"{score_name(outline)} ", palette.muted), (score, strong)], 2))
+            rest = " of cases to the others" if outline.offers.team else ""
+            facts.append(Fact([(f"{score_name(outline)} ", palette.muted), (score, strong), (rest, palette.muted)], 2))
             facts.append(Fact([(counted(clades, "large clade"), palette.muted)], 3))
         return facts
 

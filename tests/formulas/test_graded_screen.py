@@ -56,7 +56,7 @@ async def test_a_formula_is_shown_with_its_held_out_fit_and_can_be_inspected():
         await until(pilot, f"held-out R² {summary['test_r2']:.3f}")
         assert summary["best"][:12] in text_of(app) and f"RMSE {figure(summary['test_rmse'])}" in text_of(app)
         await pilot.press("i")
-        await until(pilot, "worst group")
+        await until(pilot, "worst targets")
         subject = app.screen.subject
         (cases, held_out), niche = subject.scatters, subject.about(subject.niche)
         assert np.mean((niche.predicted - cases.actual) ** 2) / cases.actual.var() == pytest.approx(niche.error, 0.01)

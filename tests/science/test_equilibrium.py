@@ -125,4 +125,4 @@ def test_only_an_approximate_frame_has_a_gap_and_its_chart_says_so(tmp_path):
         assert (b"equilibrium_gap" in bytes(timeline.encoded[0])) == timeline[0].approximate == approximate
         assert (next(iter(of_session(timeline)["frames"]))["equilibrium_gap"] is not None) == approximate
         labels = [series.label for series in cover_variance(Scene(timeline, 0, (0, 1))).series]
-        assert ("sharing would give about" in labels) == approximate
+        assert ("approximate equilibrium" in labels) == approximate

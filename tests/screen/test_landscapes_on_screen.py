@@ -30,7 +30,7 @@ async def test_a_replay_shows_each_peaks_shares_at_any_size(problem):
         await pilot.press("end")
         for niche in stored(path)["frames"][-1]["niches"]:
             assert f"{percent(niche['share'])} ┃{percent(niche['equilibrium'])}" in text_of(app)
-        assert ("theory predicts" in text_of(app)) == (problem == "peaks")
+        assert ("equilibrium: a prediction" in text_of(app)) == (problem == "peaks")
         for size in ((200, 60), (45, 14), (20, 8)):
             await pilot.resize_terminal(*size)
             await pilot.pause()
@@ -72,7 +72,7 @@ async def test_the_inspector_gives_a_peaks_best_point_and_its_neighbours():
     async with driving(app, (100, 30)) as pilot:
         await pilot.press("end", "i")
         await until(pilot, "best member")
-        assert re.search(r"x = 0\.\d{3}", text_of(app)) and re.search(r"│ peak \d +■+ +20%", text_of(app))
+        assert re.search(r"x = 0\.\d{3}", text_of(app)) and re.search(r"│ peak \d +■+ +0\.(2|19)", text_of(app))
 
 
 @piloted
@@ -83,7 +83,7 @@ async def test_one_fitness_is_shown_in_its_own_units_beside_the_distances():
     async with driving(app, (80, 24)) as pilot:
         await pilot.press("end")
         text = text_of(app)
-        assert "fitness -1,000" in text and f"mean {percent(run.timeline[15].mean_distance)}" in text
+        assert "fitness -1,000" in text and f"{run.timeline[15].mean_distance:.4f}" in text
         assert "cluster" in text and not re.search("nan|Cover|error|sharing|solved", text)
 
 

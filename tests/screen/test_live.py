@@ -86,11 +86,11 @@ async def test_the_run_goes_on_while_the_cursor_is_in_the_past():
 async def test_a_setting_changed_live_is_recorded_and_moves_the_overlay():
     app = live_app(start_order("two-niche", generations=10))
     async with driving(app) as pilot:
-        await until(pilot, "hold A at 80%")
-        await pilot.press("s", "down", "down", "down", *"0.9", "enter")
+        await until(pilot, "equilibrium of A: 80%")
+        await pilot.press("s", "down", "down", *"0.9", "enter")
         await until(pilot, "impossible")
         await pilot.press("backspace", "enter")
-        await until(pilot, "hold A at 67%")
+        await until(pilot, "equilibrium of A: 67%")
         await run_out(pilot)
     wanted = record("two-niche", [Event(1, settings={"overlap": 0.0})], generations=10)
     assert stored(app.engine.saved[0]) == stored(wanted)
@@ -171,8 +171,8 @@ async def test_the_inspector_shows_fitness_members_and_cases():
     async with driving(app) as pilot:
         await pilot.press("i")
         await until(pilot, "raw fitness")
-        # B has 190 of 200 members, and uses resources of 2/7 (with A) and 1/7 (alone).
-        assert f"{3 / 7:.4g}" in text_of(app) and f"{2 / 7 / 200 + 1 / 7 / 190:.4g}" in text_of(app)
+        # B has 190 of 200 members, and uses resources of 2/7 (with A) and 1/7 (alone) of 200 points.
+        assert f"{600 / 7:.4g}" in text_of(app) and f"{400 / 7 / 200 + 200 / 7 / 190:.4g}" in text_of(app)
         assert "2 of 3 cases" in text_of(app)
         await pilot.press("tab")
         await until(pilot, "5.0%, and 80% at equilibrium")
@@ -221,7 +221,7 @@ async def test_ratio_and_overlap_move_by_key_and_the_pay_follows():
         await pilot.press("comma")
         await until(pilot, "overlap 0.25")
         await pilot.press("right_square_bracket")
-        await until(pilot, "hold A at 83%")  # (1 - overlap) / (1 + 1 / ratio - 2 overlap)
+        await until(pilot, "equilibrium of A: 83%")  # (1 - overlap) / (1 + 1 / ratio - 2 overlap)
         await pilot.press(*["full_stop"] * 3)
         await until(pilot, "impossible")
 
@@ -256,10 +256,9 @@ async def test_a_treatments_key_on_a_finished_run_continues_it():
 
 
 @piloted
-async def test_all_treatments_fit_the_footer_and_the_race():
+async def test_all_treatments_fit_the_race():
     app = replay_app(record("mux6", generations=4, population=20))
     async with driving(app, (80, 24)) as pilot:
-        assert all(f"{key} {name}" in text_of(app) for key, name in enumerate(TREATMENTS, 1))
         assert "v race" in text_of(app)
         await pilot.press("v")
         await until(pilot, lambda: len(re.findall(r"error +\d", text_of(app))) == len(TREATMENTS))

@@ -1,6 +1,8 @@
 """What the charts and the words say."""
 
 import re
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -113,7 +115,9 @@ async def test_a_small_screen_says_that_tournaments_lost_a_species():
 
 @piloted
 async def test_a_small_screen_shows_a_tables_reading_scores_and_rules():
-    path = record("seedlings", generations=20)
+    shutil.copy(ROOT / "problems/seedlings.csv", "mine.csv")
+    Path("mine.toml").write_text('kind = "rules"\ndescription = "Mine."\ntable = "mine.csv"\ntarget = "outcome"')
+    path = record("mine.toml", generations=20, population=100)
     summary, app = stored(path)["summary"], replay_app(path)
     async with driving(app, (80, 24)) as pilot:
         await pilot.press("end")

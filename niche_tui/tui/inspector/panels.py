@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
 from niche_tui.charts.graphs import Graph, Role, Series
+from niche_tui.charts.session import without_shared_word
 from niche_tui.common.records import Niche
 from niche_tui.common.text import counted, figure, percent
 from niche_tui.engine.messages import Inspection, NicheDetails
@@ -29,10 +30,13 @@ class InspectorPanel(Panel):
 
 class NicheList(InspectorPanel, ListPanel):
     TITLE = "Niches"
-    GUIDE = "The largest niches, observed or at equilibrium, with both shares."
+    GUIDE = (
+        "The largest niches, observed or at equilibrium, with both shares. A niche is everyone with exactly the same "
+        "results, so one guild holds many. One that has mastered a group of cases bears its guild's name and colour."
+    )
 
     def legend(self) -> list[list[Span]]:
-        aim = "approximate aim" if self.subject.scene.frame.approximate else "sharing's aim"
+        aim = "≈ equilibrium" if self.subject.scene.frame.approximate else "equilibrium"
         return [[("now  ", self.theme.palette.text), (aim, self.theme.palette.theory)]]
 
     def count(self) -> int:
@@ -43,7 +47,14 @@ class NicheList(InspectorPanel, ListPanel):
         about, name = self.subject.about(niche), niche.label or niche.id
         if about and about.member and self.subject.scene.outline.has_formula:
             name = about.member
-        row.write(0, 0, name, row.palette.text, row.width - 13)
+        scene, colour = self.subject.scene, row.palette.text
+        if guild := self.subject.guild(niche):
+            name = guild
+            if (hue := scene.hue(guild)) != Role.OTHERS:
+                colour = row.theme.colour_of(hue)
+            if row.width < 40:
+                name = without_shared_word(name, scene.outline.groups) or name
+        row.write(0, 0, name, colour, row.width - 13)
         row.write_right(row.width - 6, 0, percent(niche.share), row.palette.text)
         row.write_right(row.width, 0, percent(niche.equilibrium), row.palette.theory)
 
@@ -85,14 +96,25 @@ class CaseList(InspectorPanel, ListPanel):
         case = int(self._order[index])
         if self._solved is not None:
             row.write(0, 0, *(("✓", palette.text) if self._solved[case] else ("✕", palette.bad)))
-        inputs = subject.feed.problem.case(case).inputs
-        if len(inputs) > row.width - 9:  # the values alone, and bits run together
-            inputs = re.sub(r"[^\s=]+=", "", inputs)
-            inputs = inputs.replace(" ", "") if re.fullmatch(r"[01]( [01])*", inputs) else inputs
-        row.write(2, 0, inputs, palette.text, row.width - 9)
+        row.write(2, 0, self._caption(case, row.width - 9), palette.text, row.width - 9)
         row.write_right(
             row.width, 0, percent(subject.inspection.cover[case]) if subject.inspection else "", palette.muted
         )
+
+    def _caption(self, index: int, room: int) -> str:
+        """Its inputs, or their values alone. Where the first case's would be cut, each has its number and answer."""
+        first, case = self.subject.feed.problem.case(0), self.subject.feed.problem.case(index)
+        if len(case.inputs) <= room:
+            return case.inputs
+        if len(_values_alone(first.inputs)) > room and case.answer:
+            return f"#{index + 1} → {case.answer}"
+        return _values_alone(case.inputs)
+
+
+def _values_alone(inputs: str) -> str:
+    """Bits run together."""
+    values = re.sub(r"[^\s=]+=", "", inputs)
+    return values.replace(" ", "") if re.fullmatch(r"[01]( [01])*", values) else values
 
 
 class DetailPanel(InspectorPanel):
@@ -100,7 +122,9 @@ class DetailPanel(InspectorPanel):
     GUIDE = (
         "Raw fitness is the weight of the cases that a niche gets right. Shared fitness splits that weight among "
         "all who get it right. Both are on the full list of cases, and are also given against the population's mean: "
-        "above 1, the niche would grow under that treatment. Select this panel to scroll a long program."
+        "above 1, the niche would grow under that treatment. The weights add up to 1, or for species to a point for "
+        "each individual, as in Who gets paid. A program's size counts the nodes of its derivation tree, which are "
+        "more than its symbols. Select this panel to lay out and scroll a long program."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "roll(-1)"),
@@ -117,19 +141,21 @@ class DetailPanel(InspectorPanel):
 
     def draw(self, canvas: Canvas) -> None:
         subject, niche, palette = self.subject, self.subject.niche, canvas.palette
-        facts, program = {}, None
+        facts, program = {}, ""
         if subject.on_cases and subject.inspection:
             facts = self._case_facts(subject.inspection)
         elif niche:
-            facts, about = self._niche_facts(niche), subject.about(niche)
-            program = about.member if about else None
+            facts, program = self._niche_facts(niche), subject.member
         lines: list[list[Span]] = [
             [(f"{'' if row else label:<{LABEL_WIDTH}}", palette.muted), (line, palette.text)]
             for label, text in facts.items()
             for row, line in enumerate(wrapped(text, canvas.width - LABEL_WIDTH, 200))
         ]
-        if program and not subject.scene.outline.species:
-            for text in laid_out(program, canvas.width):
+        if program:
+            texts = laid_out(program, canvas.width)
+            if len(lines) + len(texts) > canvas.height and not self.has_focus:
+                texts = wrapped(program, canvas.width, len(texts))
+            for text in texts:
                 lines.append(highlighted(text, palette) if is_program(program) else [(text, palette.text)])
         self.first = max(0, min(self.first, len(lines) - canvas.height))
         self._hidden = len(lines) - self.first - canvas.height
@@ -142,17 +168,18 @@ class DetailPanel(InspectorPanel):
         facts = {"niche": f"{niche.label or niche.id}, {counted(size, 'member')}"}
         if not (about := subject.about(niche)) or not subject.inspection:
             return facts | {"": subject.lack}
+        if guild := subject.guild(niche):
+            facts["in the guild"] = guild
+        points = subject.scene.frame.population if subject.scene.outline.species else 1
         if about.error is None:
-            facts["raw fitness"] = _against(about.raw_fitness, subject.inspection.mean_raw_fitness)
+            facts["raw fitness"] = _against(about.raw_fitness, subject.inspection.mean_raw_fitness, points)
         else:
             facts["error"] = f"{figure(about.error)} (the median is {figure(subject.scene.frame.median_error or 0)})"
-        facts["shared fitness"] = _against(about.shared_fitness, subject.inspection.mean_shared_fitness)
+        facts["shared fitness"] = _against(about.shared_fitness, subject.inspection.mean_shared_fitness, points)
         facts |= self._hit_facts(about) if about.error is None else self._worst_group(about)
-        if about.member and not subject.scene.outline.species:
-            size_text = counted(about.size or 0, subject.scene.outline.size_unit)
-            if subject.scene.frame.mean_depth is not None:  # the printed program has fewer symbols than that
-                size_text += " in its derivation tree"
-            facts["smallest member"] = f"{size_text}; y copies" if about.size else "y copies"
+        if subject.member:
+            size_text = f" ({counted(about.size, subject.scene.outline.size_unit)})" if about.size else ""
+            facts["smallest member"] = f"below{size_text}"
         return facts
 
     def _hit_facts(self, about: NicheDetails) -> dict[str, str]:
@@ -169,7 +196,8 @@ class DetailPanel(InspectorPanel):
         errors = np.array([np.inf if error is None else error for error in about.errors])
         means = {name: errors[cases].mean() for name, cases in self.subject.feed.problem.lanes().items() if len(cases)}
         worst = max(means, key=means.__getitem__)
-        return {"worst group": f"{worst}, error {figure(means[worst])}"}
+        label = "worst targets" if self.subject.scene.outline.has_formula else "worst group"
+        return {label: f"{worst}, error {figure(means[worst])}"}
 
     def _results_on(self, case: int) -> dict[str, str]:
         subject, frame = self.subject, self.subject.scene.frame
@@ -207,10 +235,11 @@ class DetailPanel(InspectorPanel):
         self.action_roll(2)
 
 
-def _against(fitness: float | None, mean: float) -> str:
+def _against(fitness: float | None, mean: float, points: int) -> str:
+    """`points` is what all the cases are worth together."""
     if fitness is None:
         return "none: it has no members"
-    return f"{fitness:.4g}" + (f" ({fitness / mean:.2f} × the mean)" if mean else "")
+    return f"{fitness * points:.4g}" + (f" ({fitness / mean:.2f} × the mean)" if mean else "")
 
 
 class OverTime(InspectorPanel):

@@ -77,8 +77,7 @@ class InspectorScreen(BaseScreen):
             Hint("↑↓", "choose", "turn(1)"),
             Hint("tab", "panel", "turn(1)"),
             Hint("←→", "generation", "step(1)"),
-            Hint("y", "copy", "copy"),
-            Hint("o", "order", "order"),
+            Hint("o", "order", "order") if self.subject.on_cases else Hint("y", "copy", "copy"),
             Hint("f", "fill", "fill"),
         ]
 
@@ -139,7 +138,9 @@ class InspectorScreen(BaseScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "order":
-            return self._has_cases
+            return self._has_cases and not self.subject.scene.outline.outside
+        if action == "copy":
+            return bool(self.subject.member)
         if action == "load":
             return self.niche_app.engine.lacks_code(self.subject.feed.timeline.header)
         return super().check_action(action, parameters)
@@ -152,8 +153,5 @@ class InspectorScreen(BaseScreen):
         self.cases.select(0)
 
     def action_copy(self) -> None:
-        if (about := self.subject.about(self.subject.niche)) and about.member:
-            self.app.copy_to_clipboard(about.member)
-            self.niche_app.tell("Copied, if your terminal lets programs use the clipboard.")
-        else:
-            self.niche_app.tell(self.subject.lack or "This niche has no member to copy.")
+        self.app.copy_to_clipboard(self.subject.member)
+        self.niche_app.tell("Copied, if your terminal lets programs use the clipboard.")

@@ -2,7 +2,7 @@
 
 from niche_tui.charts.graphs import Role
 from niche_tui.common.records import Niche
-from niche_tui.common.text import counted, fitness_text, percent
+from niche_tui.common.text import counted, figure, fitness_text, percent
 from niche_tui.tui.drawing.canvas import Canvas, Span
 from niche_tui.tui.inspector.panels import DetailPanel, InspectorPanel, NicheList
 
@@ -42,7 +42,7 @@ class NeighboursPanel(InspectorPanel):
             length = round(room * distance / furthest) if furthest else 0
             colour = canvas.theme.colour_of(subject.scene.history.hues.get(name, Role.UNSKILLED))
             canvas.write(NAME_WIDTH + 1, y, "■" * length, colour)
-            canvas.write_right(canvas.width, y, percent(distance), palette.text)
+            canvas.write_right(canvas.width, y, figure(distance), palette.text)
 
 
 class RegionDetail(DetailPanel):
@@ -56,7 +56,7 @@ class RegionDetail(DetailPanel):
         facts = {"niche": f"{niche.id}, {counted(round(niche.share * frame.population), 'member')}"}
         if landscape:
             facts["summit"] = f"{niche.label}, {'held' if niche.held else 'not held'}"
-            facts["theory predicts" if frame.predicted else "sharing's aim"] = percent(niche.equilibrium)
+            facts["equilibrium"] = f"{percent(niche.equilibrium)}, {self.subject.scene.standing}"
         if not niche.share:
             return facts
         facts["best fitness"] = f"{fitness_text(niche.best_fitness)} (of all, {fitness_text(frame.best_fitness)})"
@@ -64,6 +64,6 @@ class RegionDetail(DetailPanel):
             return facts | {"": self.subject.lack}
         return facts | {
             "median fitness": f"{fitness_text(about.median_fitness)} (of all, {fitness_text(frame.median_fitness)})",
-            "spread": f"{percent(about.spread)} (of all, {percent(frame.mean_distance or 0)})",
-            "best member": "y copies",
+            "spread": f"{figure(about.spread)} (of all, {figure(frame.mean_distance or 0)})",
+            "best member": "below",
         }

@@ -6,6 +6,7 @@ from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import Palette
 from niche_tui.common.records import Champion, Rule
 from niche_tui.common.text import fitness_text, percent, recall_text
+from niche_tui.sessions.timeline import Timeline
 from niche_tui.tables.rule_lists import condition_text
 from niche_tui.tui.drawing.canvas import Ink, Span, span_width, wrapped
 from niche_tui.tui.program_layout import highlighted, is_program, laid_out
@@ -42,10 +43,25 @@ def _scores(scene: Scene, champion: Champion, generation: int, width: int) -> li
     elif champion.check_error is not None:
         rows = "held-out" if scene.outline.offers.held_out else "check"
         facts.append(f"{rows} error {scene.error_text(champion.check_error)}")
-    for line in (" · ".join([*facts, f"gen {generation:,}"]), " · ".join(facts), ", ".join(facts)):
+    if len(line := " · ".join([*facts, f"gen {generation:,}"])) <= width:
+        first = _first_as_good(scene.timeline, champion, generation)
+        smaller = wrapped(f"only smaller than gen {first:,}'s", width, 1) if first < generation else []
+        return [line, *smaller, *recall]
+    for line in (" · ".join(facts), ", ".join(facts)):
         if len(line) <= width:
             return [line, *recall]
     return facts + recall
+
+
+def _first_as_good(timeline: Timeline, champion: Champion, generation: int) -> int:
+    """The generation of the first best answer that differs from this one only in being larger."""
+    while found := timeline.champion_at(generation - 1):
+        earlier = found[1]
+        tied = earlier.error == champion.error if champion.fitness is None else earlier.fitness == champion.fitness
+        if not tied or earlier.size <= champion.size:
+            break
+        generation = found[0]
+    return generation
 
 
 def _text_lines(text: str, palette: Palette, width: int, room: int) -> list[Line]:
@@ -58,16 +74,19 @@ def _text_lines(text: str, palette: Palette, width: int, room: int) -> list[Line
 
 
 def _rule_lines(rules: list[Rule], palette: Palette, width: int, room: int) -> list[Line]:
-    """A rule's record stands at the right of its last line, if there is room."""
+    """A rule's record stands at the right of its last line."""
     lines: list[Line] = []
     for shown, rule in enumerate(rules):
-        own = _broken(_clauses(rule, palette, default=shown == len(rules) - 1, alone=len(rules) == 1), width)
+        record = f"{rule.right:,} of {rule.covers:,} right" if rule.covers else ""
+        clauses = _clauses(rule, palette, default=shown == len(rules) - 1, alone=len(rules) == 1)
+        own = _broken(clauses, width, cell_len(record) + 1)
+        if record:
+            if span_width(own[-1]) + cell_len(record) >= width:
+                own.append([])
+            own[-1].append((record.rjust(width - span_width(own[-1])), palette.muted))
         more = len(rules) - shown
         if len(lines) + len(own) + (1 if more > 1 else 0) > room:
             return [*lines, [(f"… {more} more; f fills", palette.muted)]]
-        record = f"{rule.right:,} of {rule.covers:,} right"
-        if rule.covers and (gap := width - span_width(own[-1]) - cell_len(record)) > 0:
-            own[-1].append((" " * gap + record, palette.muted))
         lines += own
     return lines
 
@@ -83,12 +102,12 @@ def _clauses(rule: Rule, palette: Palette, *, default: bool, alone: bool) -> lis
     return [*clauses, [("THEN ", palette.muted), outcome]]
 
 
-def _broken(clauses: list[Line], width: int) -> list[Line]:
-    """Lines break between clauses, and all but the first are indented."""
+def _broken(clauses: list[Line], width: int, spare: int) -> list[Line]:
+    """Lines break between clauses, and all but the first are indented. The last clause wants `spare` cells after it."""
     lines = [clauses[0]]
     for clause in clauses[1:]:
-        ink = clause[0][1]
-        if span_width(lines[-1]) + 1 + span_width(clause) <= width:
+        ink, room = clause[0][1], width - spare if clause is clauses[-1] else width
+        if span_width(lines[-1]) + 1 + span_width(clause) <= room:
             lines[-1] += [(" ", ink), *clause]
         else:
             lines.append([("  ", ink), *clause])

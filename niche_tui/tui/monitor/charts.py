@@ -46,7 +46,8 @@ class NichesPanel(ChartPanel):
             return []
         count = self.scene.frame.effective_niches
         figure = f"{count:.1f}" if count < 9.95 else f"{count:,.0f}"
-        return self._keys() + self.remarks(f"{figure} effective niches")
+        within = "holding " if self.scene.frame.guilds and self.size.width >= 34 else ""
+        return self._keys() + self.remarks(f"{within}{figure} effective niches")
 
     def _keys(self) -> list[list[Span]]:
         scene, theory = self.scene, self.theme.palette.theory
@@ -55,6 +56,8 @@ class NichesPanel(ChartPanel):
         if not scene.outline.offers.lasting_niches:
             if not scene.frame.guilds:
                 return self.remarks("the largest niches, by rank")
+            if scene.outline.has_formula:
+                return self.remarks("guilds, by range of the target" if self.size.width > 58 else "by target range")
             if scene.frame.graded:
                 wide = self.size.width > 58
                 return self.remarks("guilds, relative to each generation" if wide else "relative guilds")
@@ -112,8 +115,13 @@ class ErrorPanel(ChartPanel):
         "median, since one wild individual can make the mean."
     )
 
+    _crowded_out = False  # the answer has left no row for the figures
+
     def legend(self) -> list[list[Span]]:
-        return self.remarks(self.parent_remark())
+        items = self.remarks(self.parent_remark())
+        if self._crowded_out:
+            items.insert(0, readout(self.theme, charts.error(self.scene), self.scene.cursor, self.size.width - 12))
+        return items
 
     def draw_scene(self, canvas: Canvas) -> None:
         """Rules are short enough to read, so they come before the chart. A program gets what the chart leaves."""
@@ -126,6 +134,7 @@ class ErrorPanel(ChartPanel):
             room = canvas.height // 3 if canvas.height >= 12 else canvas.height // 8
         lines = answer_lines(scene, canvas.palette, canvas.width, room)
         top = canvas.height - len(lines)
+        self._crowded_out = not top
         if top:
             self.draw_with_readout(canvas, charts.error(scene), 0, top)
         for y, line in enumerate(lines, top if top > 2 else min(top, 1)):
@@ -155,8 +164,9 @@ class CoverPanel(TimePanel):
         graph, frame, palette = charts.cover(self.scene), self.scene.frame, canvas.palette
         lanes = graph.series[: canvas.height]
         height = canvas.height // max(len(lanes), 1)
-        names = self._names(canvas.width // 3 + 1)
-        left = min(max(map(cell_len, names), default=0), canvas.width // 3 + 1) + 1
+        room = max(canvas.width // 3 + 1, min(canvas.width - 9, 9))
+        names = self._names(room)
+        left = min(max(map(cell_len, names), default=0), room) + 1
         figures = 10 if canvas.width >= 28 else 5
         for place, lane in enumerate(lanes):
             y = (place + 1) * height - 1

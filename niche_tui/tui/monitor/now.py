@@ -26,6 +26,15 @@ def group_marks(groups: list[str]) -> list[str]:
     return list("123456789abcdefg"[: len(groups)])
 
 
+def equilibrium_legend(panel: TimePanel) -> list[list[Span]]:
+    """The amber mark and its standing, which a narrow panel has room for only on different edges."""
+    palette, standing = panel.theme.palette, panel.scene.standing
+    mark: Span = ("┃ equilibrium", palette.theory)
+    if panel.size.width < 32:
+        return [[mark], *panel.remarks(standing)]
+    return [[mark, (f": {standing}", palette.muted)]]
+
+
 class NowPanel(TimePanel):
     TITLE = "Now"
     GUIDE = (
@@ -40,13 +49,7 @@ class NowPanel(TimePanel):
     def legend(self) -> list[list[Span]]:
         if not len(self.scene.timeline):
             return []
-        frame = self.scene.frame
-        words = "┃ sharing would give" if self.size.width >= 30 else "┃ sharing's aim"
-        role = "a prediction" if frame.predicted else "a reference"
-        aim = [(words, self.theme.palette.theory)]
-        if frame.approximate:
-            return [*self.remarks("approximate"), aim]
-        return [aim, *self.remarks("not unique" if frame.unique is False else role)]
+        return equilibrium_legend(self)
 
     def draw_scene(self, canvas: Canvas) -> None:
         scene, frame = self.scene, self.scene.frame
@@ -124,7 +127,7 @@ class NowPanel(TimePanel):
         if left > 2:
             canvas.write(2, 0, "has mastered" if left > 14 else "mastered", muted)
         canvas.write(left, 0, "".join(mark.ljust(pitch) for mark in group_marks(groups)), muted)
-        word = shared_word(groups).strip() or "group"
+        word = "target" if self.scene.outline.has_formula else shared_word(groups).strip() or "group"
         free = canvas.width - left - len(groups) * pitch - 7
         if free >= len(word) + 2:
             canvas.write(left + len(groups) * pitch + 1, 0, f"◂ {word}", muted)
@@ -145,9 +148,8 @@ class NowPanel(TimePanel):
         notes = []
         if frame.guilds and (ribbon := variety(scene)):
             level, largest = value_at(ribbon, scene.cursor), max((niche.share for niche in frame.niches), default=0)
-            notes.append(
-                f"Variety is {level:.0%} of what it was at the start. The commonest behaviour holds {percent(largest)}."
-            )
+            amount = "no less than" if level == 1 else f"{level:.0%} of what it was"
+            notes.append(f"Variety is {amount} at the start. The commonest behaviour holds {percent(largest)}.")
         if model := frame.two_niches:
             time = f"{'' if model.exact else 'roughly '}{power_of_ten(model.log10_extinction_time)}"
             notes.append(f"A niche is expected to be lost after {time} generations.")

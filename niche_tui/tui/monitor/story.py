@@ -1,5 +1,8 @@
 """The words above the monitor's panels: the head line, what the problem is, and what is happening."""
 
+from functools import cached_property
+
+import msgspec
 from rich.cells import cell_len
 from textual.geometry import Size
 
@@ -7,6 +10,7 @@ from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import Theme
 from niche_tui.common.records import Values
 from niche_tui.common.text import counted, fitness_text, peaks_text, r2_text
+from niche_tui.problems.bundle import bundled
 from niche_tui.sessions.narrator import Note
 from niche_tui.sessions.tally import progress_text
 from niche_tui.treatments import TREATMENTS
@@ -26,8 +30,13 @@ class Story(TimeDrawing):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         if viewport.height < 16:
             return 1
-        reading = self.timed.scenes[0].outline.reading
-        return 3 if width < 180 and (viewport.height >= ROOMY_HEIGHT or reading) else 2
+        return 3 if width < 180 and (viewport.height >= ROOMY_HEIGHT or self._reading) else 2
+
+    @cached_property
+    def _reading(self) -> str:
+        """How the user's own file was read. A bundled problem has its description instead."""
+        outline = self.timed.scenes[0].outline
+        return "" if outline.description and outline.name in bundled() else outline.reading
 
     def draw(self, canvas: Canvas) -> None:
         scene, palette = self.timed.scenes[0], canvas.palette
@@ -36,7 +45,7 @@ class Story(TimeDrawing):
             rows = canvas.height - 1 if canvas.height == 3 or canvas.width >= 180 else canvas.height
             offer = invitation(scene.note, self.timed.playhead.feeds[0], self.timed.playhead.following)
             lines = _narration(scene.note, offer, canvas.theme, canvas.width - 4, max(rows, 1))
-        about = wrapped(scene.outline.reading or _problem(scene), canvas.width - 2, canvas.height - len(lines))
+        about = wrapped(self._reading or _problem(scene), canvas.width - 2, canvas.height - len(lines))
         lines[:0] = [[(line, palette.muted)] for line in about]
         for y, line in enumerate(lines):
             canvas.write_spans(1, y, line)
@@ -46,7 +55,7 @@ def _problem(scene: Scene) -> str:
     outline = scene.outline
     if outline.description:
         return outline.description
-    cases = f", judged on {counted(outline.cases, 'case')}" if outline.offers.cases else ""
+    cases = f", judged on {counted(outline.cases, 'case')}" if outline.cases else ""
     return f"{'Another program’s' if outline.outside else 'A population of'} {outline.individuals}{cases}."
 
 
@@ -102,7 +111,7 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, theme: Theme)
     if not scene.outline.offers.cases:
         error = [("fitness ", palette.muted), (fitness_text(frame.best_fitness), strong)]
     facts.append(Fact(error, 5 if scene.outline.species else 3))
-    if scene.note.headline and not scene.outline.species:
+    if scene.note.headline and not scene.outline.species and not scene.note.headline.startswith("solution"):
         facts.append(Fact([(scene.note.headline, palette.bad if scene.note.tone == "bad" else palette.text)], 4))
     elif frame.lost_cases:
         facts.append(Fact([(f"{counted(frame.lost_cases, 'case')} lost", palette.bad)], 4))
@@ -122,13 +131,15 @@ def run_facts(scene: Scene, position: list[Fact], pending: Values, theme: Theme)
 
 def _selection(scene: Scene, colour: str) -> list[Fact]:
     """Tournaments stay on the line wherever they may be why a species is lost."""
-    settings, treatment = scene.timeline.settings_at(scene.cursor), scene.frame.treatment
-    if treatment not in TREATMENTS or "selection" not in TREATMENTS[treatment].used_settings(scene.timeline.settings):
+    settings = msgspec.convert(scene.timeline.settings_at(scene.cursor), type(scene.timeline.settings))
+    treatment = scene.frame.treatment
+    if treatment not in TREATMENTS or "selection" not in TREATMENTS[treatment].used_settings(settings):
         return []
-    if settings.get("selection") != "tournament":
-        return [Fact([(str(settings.get("selection", "")), colour)], 8)]
+    if not settings.in_tournaments:
+        return [Fact([(f"{settings.selection} selection", colour)], 8)]
+    name = "tournaments" if settings.selection == "tournament" else f"{settings.selection} tournaments"
     explains = scene.outline.species or scene.note.setting
-    return [Fact([(f"tournaments of {settings.get('tournament_size')}", colour)], 0 if explains else 7)]
+    return [Fact([(f"{name} of {settings.tournament_size}", colour)], 0 if explains else 7)]
 
 
 def outcome_so_far(scene: Scene, theme: Theme) -> Span:

@@ -13,7 +13,7 @@ from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, wrapped
 from niche_tui.tui.drawing.landscape import draw_landscape
 from niche_tui.tui.monitor.answer import answer_lines
 from niche_tui.tui.monitor.charts import ChartPanel
-from niche_tui.tui.monitor.now import SHORTEST_BAR, NowPanel, draw_bar
+from niche_tui.tui.monitor.now import SHORTEST_BAR, NowPanel, draw_bar, equilibrium_legend
 from niche_tui.tui.time_panel import TimePanel
 
 
@@ -38,8 +38,7 @@ class LandscapePanel(TimePanel):
         if not len(self.scene.timeline):
             return []
         scene = self.scene
-        words = "┃ theory predicts" if scene.frame.predicted else "┃ sharing would give"
-        items: list[list[Span]] = [[(words, self.theme.palette.theory)]]
+        items = equilibrium_legend(self)
         if scene.radius is not None and scene.outline.landscape and len(scene.outline.landscape.variables) == 2:
             items += self.remarks(f"◌ radius {figure(scene.radius)}")
         shown = len(scene.frame.points) // 2
@@ -99,7 +98,7 @@ class RegionsPanel(NowPanel):
             return ""
         return (
             f"Most are alone or in small groups: {counted(frame.niche_count, 'cluster')} among {frame.population:,}, "
-            f"at a mean distance of {percent(frame.mean_distance or 0)}."
+            f"at a mean distance of {figure(frame.mean_distance or 0)}."
         )
 
 
@@ -113,7 +112,7 @@ def _caption(band: Band, in_full: bool) -> str:
 class DistancePanel(ChartPanel):
     TITLE = "Mean distance"
     GUIDE = (
-        "How far apart two individuals drawn at random are, from 0 for copies to 100% for as different as can be. It "
+        "How far apart two individuals drawn at random are, from 0 for copies to 1 for as different as can be. It "
         "falls whenever selection narrows the search, so read it beside the fitness: a fall with no gain is a "
         "collapse. The dashed line is the radius, where the treatment has one."
     )
