@@ -74,7 +74,8 @@ def test_ctrl_c_keeps_the_finished_runs(spawn, until, saved_runs):
     os.killpg(process.pid, signal.SIGINT)  # as a terminal does
     out, err = process.communicate(timeout=60)
     report, (kept,) = json.loads(out), saved_runs("c.json")
-    assert (process.returncode, err, report["status"]) == (0, "", "stopped")
+    assert (process.returncode, report["status"]) == (0, "stopped")
+    assert err == "niche-tui: Stopping. Another Ctrl+C ends it at once.\n"
     assert len(before) <= len(kept) == report["groups"][0]["runs"] < 50_000
     until(lambda: not alive(workers))
 

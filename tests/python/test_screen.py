@@ -90,4 +90,5 @@ async def test_an_engine_that_is_stuck_is_ended_and_loses_nothing():
     app = own_app(misbehaving("open('stuck', 'w').close(); any(itertools.repeat(False))"))
     async with driving(app) as pilot:
         await until(pilot, Path("stuck").exists)
-    assert len(niche_tui.load(next(Path("sessions").glob("*.jsonl"))).timeline) >= 3
+    session = niche_tui.load(next(Path("sessions").glob("*.json")))
+    assert session.summary["status"] == "stopped" and len(session.timeline) >= 3
