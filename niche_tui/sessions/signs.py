@@ -73,9 +73,12 @@ class Progress:
         self._looks += 1
         # An outside loop may sample its cases, and then one lucky best error can hide the progress that follows.
         catching_up = self._outside and _usual_error(frame) < self._usual * (1 - MEAN_GAIN)
-        if catching_up or frame.best_error < self.error * (1 - GAIN):
+        if catching_up or self.gains(frame):
             self.generation, self.error = frame.generation, min(self.error, frame.best_error)
             self._usual, self._looks = min(self._usual, _usual_error(frame)), 0
+
+    def gains(self, frame: Frame) -> bool:
+        return frame.best_error < self.error * (1 - GAIN)
 
     @property
     def made(self) -> bool:

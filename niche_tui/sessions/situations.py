@@ -145,9 +145,14 @@ class SearchRules(Rules):
         if not self._outline.outside or frame.generation >= self._renamed + RECENT:
             still_waiting = self._after_trouble and self._kind in ("switched", "varied", "recovering")
             self._after_trouble = self._kind in TROUBLES or still_waiting
+            if not self._after_trouble and self._gains(frame):  # it was bred under the old treatment
+                self._last_gain = Situation("improving", frame.generation)
             self._progress, self._recovered = Progress(frame, self._outline.outside), False
             self._slipping.see(False, beyond_doubt=True)
         self._renamed = frame.generation
+
+    def _gains(self, frame: Frame) -> bool:
+        return self._progress.gains(frame)
 
     def _solved(self, frame: Frame, previous: Frame) -> Situation | None:
         """Nothing keeps a solution in the population, so it may come and go."""

@@ -56,6 +56,10 @@ class FitnessRules(SearchRules):
         """The best fitness, turned so that more is better."""
         return -math.inf if frame.best_fitness is None else self._sign * frame.best_fitness
 
+    def _gains(self, frame: Frame) -> bool:
+        """A cost that is closing in on 0 makes progress for as long as it falls by a part of what is left."""
+        return self._height(frame) > self._best + GAIN * min(abs(self._best - self._first), abs(self._best))
+
     def _search(self, frame: Frame, oscillating: bool, uncovered: bool) -> Situation:
         height, generation, start = self._height(frame), frame.generation, self._progress.start
         if start is frame:
@@ -63,8 +67,7 @@ class FitnessRules(SearchRules):
             self._gained = generation
         if self._first == -math.inf:
             self._first = self._best = self._at_switch = height
-        # A cost that is closing in on 0 makes progress for as long as it falls by a part of what is left.
-        if height > self._best + GAIN * min(abs(self._best - self._first), abs(self._best)):
+        if self._gains(frame):
             self._best, self._gained = height, generation
         waited, best, before = generation - self._gained, self._sign * self._best, self._sign * self._at_switch
         collapsed = self._see_collapse(frame) and waited >= RECENT

@@ -123,6 +123,8 @@ def test_a_switch_does_not_by_itself_end_an_improvement():
         return {"treatment": "shared" if g >= 20 else "raw", "best_error": 0.1 if g >= 15 else 0.2}
 
     assert spells(story(range(60), fields)) == [("searching", 0), ("improving", 15), ("searching", 45), ("stalled", 50)]
+    at_once = story(range(25), lambda g: fields(g) | {"best_error": 0.1 if g >= 20 else 0.2})
+    assert spells(at_once) == [("searching", 0), ("improving", 20)]
 
 
 def test_an_improvement_quotes_the_best_of_its_own_generation():
