@@ -44,7 +44,7 @@ DARK = Palette(
         *("#4394e5", "#ee93c8", "#7d66e0", "#58cbdc", "#b0509a"),
         *("#a9c8f7", "#2a62b0", "#c3a2f2", "#23849b", "#e8c9e4"),
     ),
-    treatments=("#ff9457", "#8fe8e0", "#e9ee8a", "#d9cdbf", "#b98a68", "#9bbf4f", "#ffc4ad", "#7fa3a8"),
+    treatments=("#ff9457", "#8fe8e0", "#e9ee8a", "#d9cdbf", "#7aa2ff", "#9bbf4f", "#ffc4ad", "#7fa3a8"),
 )
 LIGHT = Palette(
     dark=False,
@@ -60,7 +60,7 @@ LIGHT = Palette(
         *("#2474cc", "#d8609f", "#6247c9", "#1c9fb5", "#8f2f7c"),
         *("#6f9fe0", "#1b478c", "#9d74dc", "#136678", "#bd8db6"),
     ),
-    treatments=("#e0661a", "#17807a", "#8f9400", "#3d342b", "#8c5a3c", "#55681f", "#c98f78", "#70838d"),
+    treatments=("#e0661a", "#17807a", "#8f9400", "#3d342b", "#3558c8", "#55681f", "#c98f78", "#70838d"),
 )
 
 

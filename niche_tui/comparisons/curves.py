@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from niche_tui.charts.graphs import Graph, Hue, Series
-from niche_tui.charts.session import on_error_scale
+from niche_tui.charts.session import on_error_scale, raced_figure
 from niche_tui.common.arrays import Floats
 from niche_tui.comparisons.estimates import Sample, kaplan_meier, wilson
 from niche_tui.comparisons.outcomes import FIRST_LOSS, PEAKS_HELD, TIME_TO_FIT, TIME_TO_SOLVE, Measure, measure_of
@@ -29,7 +29,7 @@ class Trace(NamedTuple):
 def traces(comparison: Comparison) -> list[Trace]:
     if comparison.outline.offers.cases:
         found = [
-            Trace("best_error", "Best error", lambda trial: trial.best_error),
+            Trace("best_error", raced_figure(comparison.outline)[0], lambda trial: trial.best_error),
             Trace("cover_variance", "Cover variance", lambda trial: trial.cover_variance),
         ]
     else:
@@ -138,7 +138,9 @@ def scaled(comparison: Comparison, trace: Trace, graph: Graph) -> Graph:
     """With the y axis that suits the trace."""
     if trace.name == "best_error":
         return on_error_scale(graph, graded=comparison.outline.offers.graded)._replace(y_label=graph.y_label)
-    return graph if trace.name in ("cover_variance", "mean_distance", "peaks_held") else _around_values(graph)
+    if trace.name == "peaks_held":
+        return graph._replace(scale="count")
+    return graph if trace.name in ("cover_variance", "mean_distance") else _around_values(graph)
 
 
 def _around_values(graph: Graph) -> Graph:

@@ -48,7 +48,7 @@ def label(levels: Values, keys: Iterable[str]) -> str:
 def table(comparison: Comparison) -> Table:
     measure, found = measure_of(comparison), results(comparison)
     keys = dict.fromkeys(["treatment", *comparison.varied(), "at" if comparison.past else "population"])
-    columns = _figures(comparison, measure, found)
+    columns = _figures(comparison, measure, found) if comparison.done else []  # the runs decide the measure
     rows = []
     for group, result in zip(comparison.groups, found, strict=True):
         runs = f"{result.runs:,}" if result.runs == group.planned else f"{result.runs:,}/{group.planned:,}"
@@ -69,7 +69,7 @@ def _figures(
         columns.append(("left", lambda _, result: f"{result.mean_surviving or 0:.1f}"))
     if any(result.fitted != result.solved for result in found):
         columns.append(("fitted", lambda _, result: _with_interval(result.fitted, result.runs)))
-    if any(result.solved for result in found) or not (comparison.done or comparison.of_species):
+    if any(result.solved for result in found):
         columns.append(("solved", lambda _, result: _with_interval(result.solved, result.runs)))
     if any(result.held_all is not None for result in found):
         columns.append(("held all", lambda _, result: _with_interval(result.held_all or 0, result.runs)))
@@ -142,7 +142,7 @@ def _estimate(measure: Measure, group: Group, result: Result) -> str:
 
 
 def _with_interval(count: int, runs: int) -> str:
-    return f"{count:,} {bracketed(wilson(count, runs))}"
+    return f"{count:,}/{runs:,} {bracketed(wilson(count, runs))}"
 
 
 def bracketed(interval: Interval) -> str:
@@ -161,6 +161,8 @@ def baseline_text(comparison: Comparison) -> str:
 
 def notes(comparison: Comparison) -> list[str]:
     """How to read the table and the curves."""
+    if not comparison.done:
+        return []
     measure, found = measure_of(comparison), results(comparison)
     lines = [f"{measure.heading}: {measure.meaning}, as the median over runs. In brackets: 95% intervals."]
     if comparison.of_species:
@@ -197,6 +199,8 @@ def notes(comparison: Comparison) -> list[str]:
 
 def reminders(comparison: Comparison) -> list[str]:
     """The gist of the notes."""
+    if not comparison.done:
+        return []
     tests = dict.fromkeys(result.test for result in results(comparison) if result.test)
     against = label(comparison.groups[0].levels(), [comparison.tested_level()])
     held = ["in the curves, a run that stopped early holds its last values"] if _some_stopped(comparison) else []

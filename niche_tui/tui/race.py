@@ -2,22 +2,24 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Grid
 from textual.geometry import Region
 
 from niche_tui.charts import session as charts
-from niche_tui.charts.graphs import Hue
+from niche_tui.charts.graphs import Graph, Hue, Series
 from niche_tui.charts.history import History
 from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import symbol
 from niche_tui.common.text import fitness_text, plain
 from niche_tui.tui.bars import Fact, Hint
-from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten
-from niche_tui.tui.drawing.graph import draw_labelled_lines, draw_stream
+from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten, span_width
+from niche_tui.tui.drawing.chart import Chart
+from niche_tui.tui.drawing.graph import draw_labelled_lines, draw_lines, draw_stream
 from niche_tui.tui.feeds import Feed
 from niche_tui.tui.monitor import MonitorScreen
-from niche_tui.tui.monitor.story import TONE_GLYPHS, outcome_so_far
+from niche_tui.tui.monitor.story import outcome_so_far
 from niche_tui.tui.monitor.without_cases import show_landscape
 from niche_tui.tui.scrubber import Scrubber
 from niche_tui.tui.time_panel import TimePanel
@@ -52,13 +54,45 @@ def _solved_at(scene: Scene) -> int | None:
     return scene.timeline.tally.outcome.solved_at if len(scene.timeline) and scene.frame.solved else None
 
 
+def _keys_text(keys: list[str]) -> str:
+    """Such as 1 5-8."""
+    stretches: list[list[str]] = []
+    for key in keys:
+        if stretches and ord(key) == ord(stretches[-1][-1]) + 1:
+            stretches[-1].append(key)
+        else:
+            stretches.append([key])
+    return " ".join(f"{first}-{others[-1]}" if others else first for first, *others in stretches)
+
+
+def _draw_with_marks(canvas: Canvas, graph: Graph, now: float | None) -> Chart:
+    """Lines that end on one row have their marks side by side, so that none is left out or pushed from its value."""
+    trial = draw_lines(Canvas(canvas.width, canvas.height, canvas.theme), graph)
+    ending: dict[int, list[Series]] = {}
+    for series in graph.series:
+        if series.label and len(values := series.y[np.isfinite(series.y)]):
+            ending.setdefault(min(max(trial.row(values[-1]), 0), trial.area.height - 1), []).append(series)
+    marks: dict[int, list[Span]] = {}
+    for row, lines in ending.items():
+        numbered = 3 * len(lines) <= canvas.width // 3
+        marks[row] = [
+            (f"{symbol(line.hue)}{line.label} " if numbered else symbol(line.hue), canvas.theme.colour_of(line.hue))
+            for line in lines
+        ]
+    chart = draw_lines(canvas, graph, now, margin=max(map(span_width, marks.values()), default=0) + 1)
+    for row, spans in marks.items():
+        canvas.write_spans(chart.area.right + 1, chart.area.y + row, spans)
+    return chart
+
+
 class EntrantPanel(TimePanel):
     TITLE = "Each run"
     GUIDE = (
         "A run's niche proportions or landscape, as in the monitor, with its verdict at the cursor. "
         "A band has the same colour in "
-        "every run, and the dots along the top are variety. ★ marks whoever solved first and still has the solution. "
-        "A run that has ended keeps its last figures. Press a run's number to open it."
+        "every run, and the dots along the top are variety. ★ marks whoever solved first and still has the solution, "
+        "unless it was found before the race. A run that has ended keeps its last figures. "
+        "Press a run's number to open it."
     )
 
     def __init__(self, place: int, entrant: Entrant) -> None:
@@ -74,7 +108,8 @@ class EntrantPanel(TimePanel):
         text = f"{key} {symbol(hue)} {shorten(name, max(10, self.size.width // 2))}"
         spans: list[Span] = [(text, Ink(self.theme.colour_of(hue), bold=True))]
         solved = [moment for moment in map(_solved_at, self.timed.scenes) if moment is not None]
-        if solved and _solved_at(self.scene) == min(solved):
+        start = common_past(self.timed.scenes)
+        if solved and _solved_at(self.scene) == min(solved) and (start is None or min(solved) > start):
             spans.append((" ★", self.theme.palette.good))
         return spans
 
@@ -91,11 +126,11 @@ class EntrantPanel(TimePanel):
 
     def draw_scene(self, canvas: Canvas) -> None:
         scene, note = self.scene, self.scene.note
-        verdict = f"{TONE_GLYPHS[note.tone]} {note.verdict}"
-        free = canvas.width - canvas.write(0, 0, verdict, Ink(canvas.theme.tone(note.tone), bold=True))
-        error = f"error {scene.error_text(scene.frame.best_error)}"
+        free = canvas.width - canvas.write(0, 0, note.verdict, Ink(canvas.theme.tone(note.tone), bold=True))
+        word, figure = "error", scene.error_text(scene.frame.best_error)
         if not scene.outline.offers.cases:
-            error = f"best {fitness_text(scene.frame.best_fitness)}"
+            word, figure = "best", fitness_text(scene.frame.best_fitness)
+        error = f"{word} {figure}" if len(word) + 1 + len(figure) < free else figure
         if not scene.outline.species and not scene.outline.landscape and len(error) < free:
             canvas.write_right(canvas.width, 0, error, canvas.palette.text)
         area = Region(0, 1, canvas.width, canvas.height - 1)
@@ -108,7 +143,7 @@ class EntrantPanel(TimePanel):
 class BestErrorsPanel(TimePanel):
     TITLE = "Best error"
     GUIDE = (
-        "Each run's best error or fitness, or on a landscape the peaks that it holds, marked with its number. The grey "
+        "Each run's best error or fitness, or on a landscape the peaks that it holds, ending in its mark. The grey "
         "line is the past that they share."
     )
 
@@ -120,13 +155,15 @@ class BestErrorsPanel(TimePanel):
         return [(charts.raced_figure(self.scene.outline)[0], Ink(self.theme.palette.text, bold=True))]
 
     def draw_scene(self, canvas: Canvas) -> None:
-        scenes, named = self.timed.scenes, canvas.width >= 50
+        scenes = self.timed.scenes
+        named = canvas.width >= 50 and canvas.height >= 2 * len(scenes)
         runs = [
             (scene, f"{key} {name}" if named else key, hue)
             for scene, (key, name, hue) in zip(scenes, self._entrants, strict=True)
             if len(scene.timeline)
         ]
-        self.mark_time(draw_labelled_lines(canvas, charts.best_errors(runs, common_past(scenes)), now=self.now))
+        draw = draw_labelled_lines if named else _draw_with_marks
+        self.mark_time(draw(canvas, charts.best_errors(runs, common_past(scenes)), now=self.now))
 
     def changes(self) -> list[int]:
         start = common_past(self.timed.scenes)
@@ -194,7 +231,7 @@ class RaceScreen(TimedScreen):
     def hints(self) -> list[Hint]:
         return [
             *super().hints(),
-            Hint(f"{self._entrants[0].key}-{self._entrants[-1].key}", "open", "open(0)"),
+            Hint(_keys_text([entrant.key for entrant in self._entrants]), "open", "open(0)"),
             Hint("n", "next event", "event(1)"),
             Hint("f", "fill", "fill"),
             Hint("z x", "zoom", "zoom(0.5)"),

@@ -27,11 +27,22 @@ async def test_it_fills_in_as_runs_finish_and_shows_a_failure(stored):
 
     async with driving(app_for(lambda: states[-1]), (80, 24)) as pilot:
         await until(pilot, "Waiting for the first")
+        assert not any(guess in text_of(pilot.app) for guess in ("solved", "p(time)", "┤", "compiles"))
         states.append(replace(states[0], groups=[finished.groups[0], states[0].groups[1]]))
         await until(pilot, "4 of 8 runs")
         assert "…" not in text_of(pilot.app)
         states.append(replace(states[1], status="failed", error="The disk is [/full]."))
         await until(pilot, "The disk is [/full].")
+
+
+@piloted
+async def test_a_narrow_screen_names_each_line_and_counts_whole_peaks(compared):
+    comparison = compared("peaks", ["raw", "explicit"], 200, 3, generations=30)
+    async with driving(app_for(lambda: comparison), (80, 24)) as pilot:
+        await until(pilot, "Peaks held")
+        text = text_of(pilot.app)
+    assert text.count("▼ explicit") == 3 and "2.5" not in text
+    assert "0/3 " in text and "3/3 (44-100%)" in text
 
 
 @piloted

@@ -21,6 +21,9 @@ class GraphPanel(Panel):
     def show(self, graph: Graph, waiting: Sequence[str] = ()) -> None:
         self.graph, self.waiting, self.TITLE = graph, waiting, graph.title
 
+    def wait(self, title: str, reason: str) -> None:
+        self.graph, self.waiting, self.TITLE = None, [reason], title
+
     def legend(self) -> list[list[Span]]:
         if not self.graph:
             return []

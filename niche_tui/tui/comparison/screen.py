@@ -21,6 +21,7 @@ from niche_tui.tui.panel import Drawing
 
 MOST_LINES = 6
 TALL = 36  # rows, from which the charts stand in two
+WAITING = "Waiting for the first run…"
 CHARTS_GUIDE = (
     "The first chart shows how the runs came out; where a number is varied, against that number. Those by generation "
     "show each group's median, and the middle half of the selected group's runs. A run that stopped early keeps its "
@@ -103,14 +104,15 @@ class ComparisonScreen(FollowingScreen):
             self._results.show(wording.table(comparison), hues, wording.notes(comparison))
             self._results.reminders = wording.reminders(comparison)
             self._say()
+        if not comparison.done:  # the runs decide which charts there are
+            self._arrange(1)
+            self._graphs[0].wait("Futures" if comparison.past else "Runs", comparison.error or WAITING)
+            return
         sweep = curves.sweep_graph(comparison, self._results.selected)
         graphs = [*filter(None, [sweep]), *curves.group_graphs(comparison, self._shown(), hues)]
         count = self._arrange(len(graphs))
         for panel, graph in zip(self._graphs[:count], graphs, strict=False):
             panel.show(graph)
-        if not comparison.done:
-            starting = "Waiting for the first run…", "The first start ever compiles the engine."
-            self._graphs[0].waiting = [comparison.error] if comparison.error else starting
 
     def _say(self) -> None:
         comparison, sentence = self.comparison, self._sentence

@@ -96,7 +96,7 @@ class Chart(Plot):
         palette, x = self.theme.palette, self.area.x - 1
         by_row = {self.row(value): text for value, text in labels.items()}
         for row in range(self.area.height):
-            self.canvas.put(x, self.area.y + row, "┤" if row in by_row else "│", Ink(palette.faint))
+            self.canvas.put(x, self.area.y + row, "┤" if by_row.get(row) else "│", Ink(palette.faint))
             self.canvas.write_right(x, self.area.y + row, by_row.get(row, ""), palette.muted)
 
     def _draw_x_axis(self, rows: int) -> None:

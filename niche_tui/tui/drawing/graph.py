@@ -37,11 +37,13 @@ def draw_labelled_lines(
     canvas: Canvas, graph: Graph, cursor: float | None = None, now: float | None = None, area: Region | None = None
 ) -> Chart:
     """With a `cursor`, the labels stand at the values there, and give them."""
-    labels = []
+    labels, longest = [], max(canvas.width // 2 - 14, 1)
+    if cursor is None:  # no figure follows the name
+        longest = max(longest, canvas.width // 3 - 2)
     for series in graph.series:
         if series.label and np.isfinite(series.y).any():
             value = series.y[np.isfinite(series.y)][-1] if cursor is None else np.nan_to_num(value_at(series, cursor))
-            name = shorten(series.label, max(canvas.width // 2 - 14, 1))
+            name = shorten(series.label, longest)
             figure = "" if cursor is None else f" {graph.text(value)}"
             key = STROKES.get(series.style, symbol(series.hue))
             text = f"{key} {name}{figure}" if name == series.label or canvas.width > 44 else key
