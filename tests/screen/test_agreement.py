@@ -95,16 +95,16 @@ async def test_a_small_screen_gives_a_bundled_table_its_description_its_error_an
         assert re.search(r"rule set \d", text_of(app)) and re.search(r"│ thrives +[^:]", text_of(app))
 
 
-@pytest.mark.parametrize("errors, said", [((0.5, 0.25, 0.25, 0.25), True), ((0.5, 0.4, 0.3, 0.25), False)])
-def test_a_later_best_that_is_only_smaller_says_so(errors, said):
+@pytest.mark.parametrize("errors, first", [((0.5, 0.25, 0.25, 0.25), 1), ((0.5, 0.4, 0.3, 0.25), 3)])
+def test_a_later_best_that_is_only_smaller_says_so(errors, first):
     scene = scene_of("mux6")
     champion = scene.timeline.tally.champion
     scene.timeline.tally.champions[:] = [
         (generation, msgspec.structs.replace(champion, error=error, size=9 - generation))
         for generation, error in enumerate(errors)
     ]
-    assert answer(scene)[0] == "best so far: 25% error · gen 3"
-    assert ("only smaller than gen 1's" in answer(scene)) == said
+    assert answer(scene)[0] == f"best so far: 25% error · gen {first}"
+    assert ("a smaller one in gen 3" in answer(scene)) == (first < 3)
 
 
 @pytest.mark.parametrize("width", [20, 36, 48, 55, 90])

@@ -43,9 +43,9 @@ def _scores(scene: Scene, champion: Champion, generation: int, width: int) -> li
     elif champion.check_error is not None:
         rows = "held-out" if scene.outline.offers.held_out else "check"
         facts.append(f"{rows} error {scene.error_text(champion.check_error)}")
-    if len(line := " · ".join([*facts, f"gen {generation:,}"])) <= width:
-        first = _first_as_good(scene.timeline, champion, generation)
-        smaller = wrapped(f"only smaller than gen {first:,}'s", width, 1) if first < generation else []
+    first = _first_as_good(scene.timeline, champion, generation)
+    if len(line := " · ".join([*facts, f"gen {first:,}"])) <= width:
+        smaller = [f"a smaller one in gen {generation:,}"] if first < generation else []
         return [line, *smaller, *recall]
     for line in (" · ".join(facts), ", ".join(facts)):
         if len(line) <= width:
@@ -58,7 +58,7 @@ def _first_as_good(timeline: Timeline, champion: Champion, generation: int) -> i
     while found := timeline.champion_at(generation - 1):
         earlier = found[1]
         tied = earlier.error == champion.error if champion.fitness is None else earlier.fitness == champion.fitness
-        if not tied or earlier.size <= champion.size:
+        if not tied or earlier.check_error != champion.check_error or earlier.size <= champion.size:
             break
         generation = found[0]
     return generation
