@@ -142,7 +142,9 @@ def _estimate(measure: Measure, group: Group, result: Result) -> str:
 
 
 def _with_interval(count: int, runs: int) -> str:
-    return f"{count:,}/{runs:,} {bracketed(wilson(count, runs))}"
+    """Padded on the right, so that the count stays beside its interval and apart from the column before."""
+    interval = bracketed(wilson(count, runs))
+    return f"{count:,} {interval.lstrip().ljust(len(interval))}"
 
 
 def bracketed(interval: Interval) -> str:

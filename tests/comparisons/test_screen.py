@@ -42,7 +42,7 @@ async def test_a_narrow_screen_names_each_line_and_counts_whole_peaks(compared):
         await until(pilot, "Peaks held")
         text = text_of(pilot.app)
     assert text.count("▼ explicit") == 3 and "2.5" not in text
-    assert "0/3 " in text and "3/3 (44-100%)" in text
+    assert "  0 (0-56%)" in text and "  3 (44-100%)" in text
 
 
 @piloted
