@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from niche_tui.common.errors import InputError
-from niche_tui.common.records import Event, Frame, Header, Session, Summary
+from niche_tui.common.records import Event, Frame, Header, Outline, Session, Summary
 from niche_tui.comparisons.files import read_comparison
 from niche_tui.comparisons.records import Comparison
 from niche_tui.comparisons.wording import tally
@@ -46,8 +46,17 @@ def glance(path: Path) -> Entry:
         header.outline.name,
         " → ".join(treatments if len(treatments) < 4 else [treatments[0], "…", treatments[-1]]),
         summary.seed,
-        [frame.best_error for frame in frames if not math.isnan(frame.best_error)],
+        _trend(frames, header.outline),
     )
+
+
+def _trend(frames: list[Frame], outline: Outline) -> list[float]:
+    """Without cases, the error is how far the best fitness is from the best of all these frames."""
+    if outline.offers.cases:
+        return [frame.best_error for frame in frames if not math.isnan(frame.best_error)]
+    values = [frame.best_fitness for frame in frames if frame.best_fitness is not None]
+    best = min(values, default=0) if outline.minimised else max(values, default=0)
+    return [abs(value - best) for value in values]
 
 
 def _parts(path: Path) -> tuple[Header, list[msgspec.Raw], list[Event], Summary]:

@@ -59,10 +59,9 @@ class Descent:
         def stack(clade: int) -> None:
             nonlocal floor
             name, split = ancestry.clades[clade].niche, bool(clade and children[clade])
-            band = Series(
-                name, x, shares[clade] / (2 if split else 1), hues[name], minor=bool(clade) and clade not in line
-            )
-            bands.append(band._replace(short_label=without_shared_word(name, self.outline.groups)))
+            label, minor = self.outline.caption(name), bool(clade) and clade not in line
+            band = Series(label, x, shares[clade] / (2 if split else 1), hues[name], minor=minor)
+            bands.append(band._replace(short_label=without_shared_word(label, self.outline.groups)))
             middles[clade], floor = floor + band.y / 2, floor + band.y
             for child in children[clade]:
                 stack(child)

@@ -194,7 +194,7 @@ class Tracer:
             places = np.searchsorted(counted, generations)
             first = int(places[0]) if len(places) else 0
             shares: Floats = np.bincount(places - first, counts) / size
-            name, parent = "many small ones", None
+            name, parent = "rest", None
             if clade != OTHERS:
                 name = self._name(int(census.niches[clade]), generations[np.argsort(-counts)].tolist())
                 parent = int(census.parents[clade])

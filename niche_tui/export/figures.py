@@ -147,7 +147,7 @@ def _draw_stream(axes: Axes, graph: Graph) -> None:
             [high + (high - low) * 0.02, right], np.repeat([resting], 2, axis=0).T, colors=colours, linewidth=0
         )
         beside = {"transform": axes.transAxes, "rotation": 90, "va": "center"}
-        axes.text(1.01, 0.5, "sharing would give", beside, color=LIGHT.theory, fontsize=8)
+        axes.text(1.01, 0.5, "equilibrium", beside, color=LIGHT.theory, fontsize=8)
     if ribbon := graph.ribbon:
         top = 1.14
         axes.fill_between(ribbon.x, 1.02, 1.02 + 0.12 * ribbon.y, color=LIGHT.faint, linewidth=0)

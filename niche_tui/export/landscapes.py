@@ -54,6 +54,6 @@ def draw_landscape(axes: Axes, view: LandscapeView) -> None:
         shares = (summit.niche.share, LIGHT.text, 19), (summit.niche.equilibrium, LIGHT.theory, 8)
         for share, colour, rise in shares:
             axes.annotate(percent(share), (left, top), (0, rise), color=colour, **LABEL)
-    theory = "theory predicts" if view.predicted else "sharing would give"
+    theory = "equilibrium, a prediction" if view.predicted else "equilibrium, a reference"
     radius = "" if view.radius is None else f"; radius {figure(view.radius)}"
     axes.annotate(f"amber: {theory}{radius}", (0.5, -0.26), xycoords="axes fraction", ha="center", fontsize=8)

@@ -13,7 +13,7 @@ from niche_tui.charts.history import History
 from niche_tui.charts.scene import Scene
 from niche_tui.charts.theme import symbol
 from niche_tui.common.text import fitness_text, plain
-from niche_tui.tui.bars import Fact, Hint
+from niche_tui.tui.bars import Fact, Hint, key_ranges
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, shorten, span_width
 from niche_tui.tui.drawing.chart import Chart
 from niche_tui.tui.drawing.graph import draw_labelled_lines, draw_lines, draw_stream
@@ -52,17 +52,6 @@ def common_past(scenes: list[Scene]) -> int | None:
 def _solved_at(scene: Scene) -> int | None:
     """Only for a run that still has its solution at the cursor."""
     return scene.timeline.tally.outcome.solved_at if len(scene.timeline) and scene.frame.solved else None
-
-
-def _keys_text(keys: list[str]) -> str:
-    """Such as 1 5-8."""
-    stretches: list[list[str]] = []
-    for key in keys:
-        if stretches and ord(key) == ord(stretches[-1][-1]) + 1:
-            stretches[-1].append(key)
-        else:
-            stretches.append([key])
-    return " ".join(f"{first}-{others[-1]}" if others else first for first, *others in stretches)
 
 
 def _draw_with_marks(canvas: Canvas, graph: Graph, now: float | None) -> Chart:
@@ -231,7 +220,7 @@ class RaceScreen(TimedScreen):
     def hints(self) -> list[Hint]:
         return [
             *super().hints(),
-            Hint(_keys_text([entrant.key for entrant in self._entrants]), "open", "open(0)"),
+            Hint(key_ranges([entrant.key for entrant in self._entrants]), "open", "open(0)"),
             Hint("n", "next event", "event(1)"),
             Hint("f", "fill", "fill"),
             Hint("z x", "zoom", "zoom(0.5)"),

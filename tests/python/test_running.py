@@ -17,6 +17,7 @@ from own_code import EXAMPLES, SMALL, frames, written
 from running import ROOT, opened, shell, start_order
 
 import niche_tui
+from niche_tui.catalogue import glance
 from niche_tui.engine.inspection import inspect
 from niche_tui.problems.files import load_problem
 from niche_tui.treatments.treatment import suited
@@ -237,3 +238,9 @@ def test_the_manual_runs_as_written():
         assert shell(*command.split()).returncode == 0
     printed = subprocess.run([sys.executable, "race.py"], capture_output=True, text=True, check=True).stdout
     assert printed.split()[::2] == ["explicit", "crowding"]
+
+
+def test_the_list_of_sessions_shows_the_shortfall_from_the_best_fitness():
+    run = niche_tui.run(EXAMPLES["sphere_deap"], output="out.json", **SMALL)
+    values = [frame.best_fitness for frame in frames(run)]
+    assert glance(Path("out.json")).trend == pytest.approx([value - min(values) for value in values])

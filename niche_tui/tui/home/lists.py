@@ -42,7 +42,8 @@ class SessionList(ListPanel):
     HEADING_ROWS = 1
     GUIDE = (
         "Newest first, each with its outcome and a sparkline of its best error over the run, from 0 to "
-        "its highest. Enter replays one. Mark several with space to see them side by side."
+        "its highest. Without cases, that is how far its best fitness fell short of the best that it reached. "
+        "Enter replays one. Mark several with space to see them side by side."
     )
 
     def __init__(self) -> None:
