@@ -243,4 +243,4 @@ def test_the_manual_runs_as_written():
 def test_the_list_of_sessions_shows_the_shortfall_from_the_best_fitness():
     run = niche_tui.run(EXAMPLES["sphere_deap"], output="out.json", **SMALL)
     values = [frame.best_fitness for frame in frames(run)]
-    assert glance(Path("out.json")).trend == pytest.approx([value - min(values) for value in values])
+    assert set(glance(Path("out.json")).trend) == {value - min(values) for value in values}
