@@ -47,7 +47,7 @@ def guard() -> int:
     """Run the command in the second process, and give the exit status."""
     status, asked, words = _supervise()
     if FAREWELL in words:
-        return status
+        return 0 if asked and status < 0 else status  # its work was done, but it was slow to leave
     paths = [Path(os.fsdecode(word)) for word in words if word]
     if asked:
         from niche_tui.cli.abandoning import finish_files

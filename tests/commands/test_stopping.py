@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from msgspec.structs import replace
-from own_code import misbehaving
+from own_code import misbehaving, written
 from running import COMMAND, opened, record, start_order, stored
 
 import niche_tui
@@ -98,6 +98,24 @@ def test_one_ctrl_c_counts_once_though_the_guard_passes_it_on():
         terminal.process.send_signal(signal.SIGINT)
         assert_whole(terminal, processes)
     assert Path("went on").exists() and terminal.output.count(b"Stopping.") == 1
+
+
+def test_ctrl_c_after_the_work_is_done_is_no_failure():
+    slow_to_leave = """
+        import itertools, sys
+
+        class Last:
+            def __del__(self, open=open, repeat=itertools.repeat):
+                open("stuck", "w").close()
+                any(repeat(False))
+
+        sys.last_of_all, fitness = Last(), sum
+    """
+    with Terminal("run", written(slow_to_leave), *OPTIONS, "--headless") as terminal:
+        stuck(terminal)
+        terminal.type("\x03")
+        assert terminal.exit_status() == 0
+    assert stored("run.json")["summary"]["status"] == "finished"
 
 
 def test_q_does_not_wait_for_a_generation():
