@@ -9,14 +9,18 @@ from typer import Argument, Option
 from niche_tui.common.text import plain
 
 TABLE_HELP = (
-    "For CSV. A session: frames (the default), niches, guilds or cover. A comparison: runs (the default), groups or curves."
+    "For CSV. A session: frames (the default), niches, guilds or cover. "
+    "A comparison: runs (the default), groups or curves."
 )
 
 
 def export(
     file: Annotated[Path, Argument(metavar="FILE", help="A session or a comparison.")],
     output: Annotated[
-        Path, Option("-o", "--output", metavar="OUT", help=".csv, .svg, .png, .pdf, or .gif for an animation. Never overwrites.")
+        Path,
+        Option(
+            "-o", "--output", metavar="OUT", help=".csv, .svg, .png, .pdf, or .gif for an animation. Never overwrites."
+        ),
     ],
     table: Annotated[str | None, Option(metavar="NAME", help=TABLE_HELP)] = None,
 ) -> None:

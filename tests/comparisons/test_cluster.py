@@ -43,7 +43,8 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(
         until(midway)
         workers[0].kill()
         _, err = process.communicate(timeout=120)
-    assert (process.returncode, err) == (0, "")
+    assert process.returncode == 0
+    assert all("Couldn't gather" in line for line in err.splitlines())  # Dask's own, if the worker held a result
     futures = {"at": [3, 8], "runs": 4, "seed": 1, "switches": {12: "lexicase"}}
     session = niche_tui.run("mux6", population=60, generations=20, seed=1)
     niche_tui.compare(session, scheduler=address, output="there.json", **futures)
