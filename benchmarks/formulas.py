@@ -1,7 +1,7 @@
 """Formulas beside pyoperon, and epsilon-lexicase beside the lexicase package and DEAP. All take turns on one core.
 
-    python -m venv /tmp/peers && /tmp/peers/bin/pip install . pyoperon lexicase deap psutil pyte
-    /tmp/peers/bin/python -m benchmarks.formulas [TABLE.csv ...]
+    .venv/bin/pip install pyoperon lexicase
+    .venv/bin/python -m benchmarks.formulas [TABLE.csv ...]
 
 Each table's last column is its target, and all its columns are numbers. Four generated tables are always included.
 """

@@ -1,7 +1,7 @@
 """Himmelblau's function beside pymoo's NicheGA, and a recorded population of 10,000. All take turns on one core.
 
-python -m venv /tmp/peers && /tmp/peers/bin/pip install . pymoo
-/tmp/peers/bin/python -m benchmarks.landscapes
+.venv/bin/pip install pymoo
+.venv/bin/python -m benchmarks.landscapes
 """
 
 import argparse
