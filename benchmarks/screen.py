@@ -113,7 +113,7 @@ def _branch() -> None:
         _idle(terminal, 0.5)
         report("inspect there", f"{_wait(terminal, 'i', b'raw fitness'):.2f} s")
         _wait(terminal, "i", PAINTED)
-        report("race from there", f"{_wait(terminal, 'v', '5 ▼ explicit'.encode()):.2f} s")
+        report("the first paint of a race from there", f"{_wait(terminal, 'v', '5 ▼ explicit'.encode()):.2f} s")
 
 
 def _stop(arguments: str, key: str, *, cold: bool = False) -> str:
