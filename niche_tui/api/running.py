@@ -20,7 +20,7 @@ from niche_tui.charts.graphs import Graph
 from niche_tui.common.checking import whole_number
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import Champion, Frame, Header, Summary
-from niche_tui.common.text import error_text, fitness_text
+from niche_tui.common.text import error_text
 from niche_tui.common.user_code import Interrupted
 from niche_tui.engine.ancestry import checked_generation
 from niche_tui.engine.checkpoints import Checkpoints
@@ -204,6 +204,4 @@ def _carry_out(run: Run, watch: Watch) -> RunResult:
 def _standing(frame: Frame) -> str:
     if frame.best_fitness is not None:
         return f"{frame.treatment} · best fitness {frame.best_fitness:.6g}"
-    if frame.best_fitness is not None:
-        return f"{frame.treatment} · best fitness {fitness_text(frame.best_fitness)}"
     return f"{frame.treatment} · best error {error_text(frame.best_error, frame.graded)}"
