@@ -110,7 +110,7 @@ def compare_lexicase(path: Path) -> None:
     evolution = Evolution(problem, settle(problem, {"seed": 1, "treatment": "lexicase", "cases": 400}))
     for _ in range(30):
         evolution.step()
-    errors = np.minimum(evolution.population.hits.rows.astype(float), 1e30)
+    errors = np.minimum(evolution.population.results.rows.astype(float), 1e30)
     fitness = type("Errors", (Fitness,), {"weights": (-1.0,) * errors.shape[1]})
     individuals = [SimpleNamespace(fitness=fitness(tuple(row))) for row in errors.tolist()]
 

@@ -126,9 +126,9 @@ class _Log:
         decided = verdict.final or self._outcome.solved_at is not None
         over = may_end and (evolution.generation == evolution.settings.generations or (decided and not full))
         if over or evolution.generation == self._grid[len(self._verdicts)]:
-            hits = population.hits
+            results = population.results
             self._verdicts.append(verdict)
-            self._spreads.append(hits.variance(hits.cover) if offers.cases else hits.mean_distance)
+            self._spreads.append(results.variance(results.cover) if offers.cases else results.mean_distance)
         return over
 
     def finish(self, evolution: Evolution, changes: Changes, full: bool, seed: int, began: float) -> Trial:

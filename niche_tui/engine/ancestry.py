@@ -102,7 +102,7 @@ class Tracer:
         self._last = now
 
     def _measured(self, population: Population[Any]) -> Generation:
-        results = population.hits
+        results = population.results
         traits = np.zeros(len(results), TRAITS)
         if isinstance(results, Fitness):
             regions = population.regions()
@@ -233,7 +233,7 @@ class Tracer:
 
 def _best(population: Population[Any]) -> int:
     """Among equals, a solution comes before the others, and then the smallest."""
-    results = population.hits
+    results = population.results
     rivals = np.flatnonzero(results.errors == results.errors[results.best])
     if not isinstance(results, Fitness) and len(solving := np.intersect1d(rivals, population.solutions())):
         rivals = solving

@@ -95,7 +95,7 @@ class Evolution:
 
     def digest(self) -> int:
         """A checksum of the population's results and of the random stream, which every choice so far has moved."""
-        results: Results = self.population.hits
+        results: Results = self.population.results
         return results.checksum(zlib.crc32(self._rng.data))
 
     def _with_radius(self, settings: Settings) -> Settings:

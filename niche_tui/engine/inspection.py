@@ -47,7 +47,7 @@ def _listed_shares(frame: Frame, ids: list[str]) -> list[float]:
 
 
 def _regions(population: Population[Fitness], ids: list[str], history: list[list[float]]) -> list[NicheDetails]:
-    fitness, regions = population.hits, population.regions()
+    fitness, regions = population.results, population.regions()
     members = {name: regions.members(regions.ids.index(name)) for name in ids}
     best = {name: int(own[fitness.errors[own].argmin()]) for name, own in members.items() if len(own)}
     found = []
@@ -68,10 +68,10 @@ def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]
     population = evolution.population
     if not evolution.problem.offers().cases:
         return Inspection(evolution.generation, _regions(population, ids, history), 0, 0, [], [])
-    hits, niches, sizes = population.hits, population.niches(), population.sizes()
-    contest = Contest(hits, evolution.settings, evolution.generation)
+    results, niches, sizes = population.results, population.niches(), population.sizes()
+    contest = Contest(results, evolution.settings, evolution.generation)
     raw_scores, shared_scores = Raw().score(contest), Shared().score(contest)
-    found, graded = [], isinstance(hits, GradedErrors)
+    found, graded = [], isinstance(results, GradedErrors)
     for niche, name in enumerate(map(niches.name, range(len(niches.rows)))):
         if name not in ids:
             continue
@@ -90,7 +90,7 @@ def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]
         )
         if graded and smallest is not None:
             predicted = population.predictions(smallest)
-            found[-1].error, found[-1].errors = float(hits.errors[smallest]), hits.rows[smallest].tolist()
+            found[-1].error, found[-1].errors = float(results.errors[smallest]), results.rows[smallest].tolist()
             found[-1].predicted = [] if predicted is None else predicted.tolist()
     means = float(raw_scores.mean()), float(shared_scores.mean())
-    return Inspection(evolution.generation, found, *means, hits.cover.tolist(), niches.equilibrium.cover.tolist())
+    return Inspection(evolution.generation, found, *means, results.cover.tolist(), niches.equilibrium.cover.tolist())

@@ -22,7 +22,7 @@ LABEL_BYTES = 44  # so that a frame full of labels stays under 2 KB
 class Measurable(ABC, Generic[R]):
     """A generation, ours or an outside loop's, as `measure` needs it."""
 
-    hits: R  # on the problem's fixed list of cases, if it has cases
+    results: R  # on the problem's fixed list of cases, if it has cases
     lasting_niches = False  # if they are not, the frame gets guilds too
 
     @abstractmethod
@@ -30,7 +30,7 @@ class Measurable(ABC, Generic[R]):
 
     def niches(self) -> Niches:
         """Where there are cases."""
-        return Niches.of(cast(CaseResults, self.hits), MAX_NICHES if self.lasting_niches else BESIDE_GUILDS)
+        return Niches.of(cast(CaseResults, self.results), MAX_NICHES if self.lasting_niches else BESIDE_GUILDS)
 
     def regions(self) -> Regions:
         """The niches, where there are no cases."""
@@ -38,14 +38,14 @@ class Measurable(ABC, Generic[R]):
 
     def solutions(self) -> Ints:
         """The individuals that make the generation solved."""
-        return np.nonzero(cast(CaseResults, self.hits).misses == 0)[0]
+        return np.nonzero(cast(CaseResults, self.results).misses == 0)[0]
 
     def champion(self, holder: Champion | None) -> Champion | None:
         """This generation's best answer, if it beats the holder."""
         return None
 
     def annotate(self, frame: Frame) -> None:
-        """Add to a frame what the hits matrix cannot tell."""
+        """Add to a frame what the results cannot tell."""
 
 
 class Past(Protocol):
@@ -59,17 +59,17 @@ class Past(Protocol):
 
 def measure(subject: Measurable[Any], generation: int, treatment: str, groups: dict[str, Ints], past: Past) -> Frame:
     """`groups` has the cases of each lane of cover; an empty one is recorded as not measured."""
-    if isinstance(subject.hits, Fitness):
+    if isinstance(subject.results, Fitness):
         frame = _by_fitness(subject, generation, treatment)
     else:
         frame = _by_cases(subject, generation, treatment, groups, past)
-    frame.champion, frame.mean_distance = subject.champion(past.champion), _tidy(subject.hits.mean_distance, 6)
+    frame.champion, frame.mean_distance = subject.champion(past.champion), _tidy(subject.results.mean_distance, 6)
     subject.annotate(frame)
     return frame
 
 
 def _by_fitness(subject: Measurable[Fitness], generation: int, treatment: str) -> Frame:
-    fitness, verdict, regions = subject.hits, subject.judge(), subject.regions()
+    fitness, verdict, regions = subject.results, subject.judge(), subject.regions()
     return Frame(
         generation=generation,
         treatment=treatment,
@@ -107,24 +107,24 @@ def _effective_number(shares: Floats) -> float:
 
 
 def _by_cases(subject: Measurable, generation: int, treatment: str, groups: dict[str, Ints], past: Past) -> Frame:
-    hits, verdict, niches = subject.hits, subject.judge(), subject.niches()
+    results, verdict, niches = subject.results, subject.judge(), subject.niches()
     rest, shares, listed = niches.equilibrium, niches.shares, niches.listed
     lanes = Lanes.of(groups.values())
     digits = 8 if rest.gap is None else 4
     frame = Frame(
         generation=generation,
         treatment=treatment,
-        population=len(hits),
+        population=len(results),
         best_error=_tidy(verdict.best_error),
-        mean_error=_tidy(float(hits.weights.dot(1 - hits.cover))),
-        cover_variance=_tidy(hits.variance(hits.cover)),
-        equilibrium_cover_variance=_tidy(hits.variance(rest.cover)),
+        mean_error=_tidy(float(results.weights.dot(1 - results.cover))),
+        cover_variance=_tidy(results.variance(results.cover)),
+        equilibrium_cover_variance=_tidy(results.variance(rest.cover)),
         niches=[Niche(niches.name(n), _tidy(shares.item(n)), _tidy(rest.shares.item(n), digits)) for n in listed],
         niche_count=int(np.count_nonzero(shares)),
         effective_niches=_effective_number(shares),
-        lost_cases=int(np.count_nonzero((hits.cover == 0) & (hits.weights > 0))),
-        cover=lanes.mean_cover(hits.cover, hits.weights),
-        equilibrium_cover=lanes.mean_cover(rest.cover, hits.weights),
+        lost_cases=int(np.count_nonzero((results.cover == 0) & (results.weights > 0))),
+        cover=lanes.mean_cover(results.cover, results.weights),
+        equilibrium_cover=lanes.mean_cover(rest.cover, results.weights),
         unique=rest.unique,
         equilibrium_gap=None if rest.gap is None else float(f"{rest.gap:.2g}"),
         fitted=verdict.fitted,
@@ -133,8 +133,8 @@ def _by_cases(subject: Measurable, generation: int, treatment: str, groups: dict
     )
     if not subject.lasting_niches:
         frame.guilds = guilds_of(niches, groups, past.chance(frame.cover), niches.niche_of[subject.solutions()])
-    if isinstance(hits, GradedErrors):
-        errors = verdict.best_error, hits.errors.mean(), np.median(hits.errors)
+    if isinstance(results, GradedErrors):
+        errors = verdict.best_error, results.errors.mean(), np.median(results.errors)
         frame.best_error, frame.mean_error, frame.median_error = (float(f"{error:.11g}") for error in errors)
     return frame
 

@@ -81,7 +81,7 @@ class Population(Measurable[R]):
         self.show(cohort)
 
     def show(self, cohort: Cohort[R]) -> None:
-        self.cohort, self.hits, self.seen = cohort, cohort.results, self.visible(cohort.results)
+        self.cohort, self.results, self.seen = cohort, cohort.results, self.visible(cohort.results)
 
     def visible(self, results: R) -> R:
         """What selection sees of any results, in this generation."""
@@ -104,7 +104,7 @@ class Population(Measurable[R]):
 
     def shares_of(self, ids: list[str]) -> list[float]:
         """The present share of each of these niches, without the cost of `niches`."""
-        return shares_of(cast(CaseResults, self.hits), ids)
+        return shares_of(cast(CaseResults, self.results), ids)
 
     def sizes(self) -> Ints | None:
         return None
@@ -123,14 +123,14 @@ class FitnessPopulation(Population[Fitness]):
     def regions(self) -> Regions: ...
 
     def judge(self) -> Verdict:
-        return Verdict(best_fitness=self.hits.best_value)
+        return Verdict(best_fitness=self.results.best_value)
 
     def champion(self, holder: Champion | None) -> Champion | None:
-        value, best, sizes = self.hits.best_value, self.hits.best, self.sizes()
+        value, best, sizes = self.results.best_value, self.results.best, self.sizes()
         if value is None:
             return None
         held = holder.fitness if holder else None
-        if held is not None and (held <= value if self.hits.yardstick.minimised else held >= value):
+        if held is not None and (held <= value if self.results.yardstick.minimised else held >= value):
             return None
         return Champion(self.describe(best), size=0 if sizes is None else int(sizes[best]), fitness=value)
 

@@ -27,19 +27,19 @@ class LoggedGeneration(Measurable):
         sample: Sample,
         solved_before: bool,
     ) -> None:
-        self.hits, self._numbers = logged.results, sample.cases
+        self.results, self._numbers = logged.results, sample.cases
         if (np.diff(sample.cases) < 0).any():  # in a fixed order, so that a niche keeps its id when they are shuffled
             order = np.argsort(sample.cases, kind="stable")
-            self.hits, self._numbers = logged.results.on_cases(order), sample.cases[order]
+            self.results, self._numbers = logged.results.on_cases(order), sample.cases[order]
         self.lanes = dict(zip(cases.groups, cases.lanes(self._numbers), strict=True))
         self._generation, self._labels, self._invalid, self._cases = generation, labels, logged.invalid, cases
         self._whole, self._partial = sample.whole, len(np.unique(sample.cases)) < len(cases)
         self._solved_before = solved_before
-        self._best = int((self.hits.raw_fitness - logged.invalid).argmax())
+        self._best = int((self.results.raw_fitness - logged.invalid).argmax())
 
     def judge(self) -> Verdict:
-        fitted = bool(self.hits.misses[self._best] == 0)
-        return Verdict(float(self.hits.errors[self._best]), fitted, fitted and self._whole)
+        fitted = bool(self.results.misses[self._best] == 0)
+        return Verdict(float(self.results.errors[self._best]), fitted, fitted and self._whole)
 
     def solutions(self) -> Ints:
         return super().solutions() if self._whole else np.arange(0)
@@ -55,10 +55,10 @@ class LoggedGeneration(Measurable):
 
     def annotate(self, frame: Frame) -> None:
         frame.invalid = int(self._invalid.sum())
-        lost = self._numbers[self.hits.cover == 0][:MOST_LOST]
+        lost = self._numbers[self.results.cover == 0][:MOST_LOST]
         frame.lost = [shortened(str(case), LOST_BYTES) for case in self._cases.ids(lost)]
         for niche in frame.niches:
             if self._labels is not None:
-                niche.label = shortened(str(self._labels[members_of(self.hits, niche.id)[0]]))
+                niche.label = shortened(str(self._labels[members_of(self.results, niche.id)[0]]))
             if self._partial:  # one row is another niche on other cases
                 niche.id = f"{zlib.crc32(self._numbers.tobytes(), int(niche.id, 16)):08x}"

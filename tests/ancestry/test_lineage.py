@@ -31,7 +31,7 @@ def everyone(timeline, at):
     history, chance = [], timeline[0].cover
     for evolution in rebuild(timeline, at, Checkpoints(0)):
         population, groups = evolution.population, evolution.problem.lanes()
-        results, people = population.hits, []
+        results, people = population.results, []
         pairs = evolution.parents().tolist() if history else [(NONE, NONE)] * len(results)
         for place, pair in enumerate(pairs):
             one = SimpleNamespace(generation=len(history), text=population.describe(place), mastered=set())

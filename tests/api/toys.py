@@ -46,7 +46,7 @@ class Panels(Population):
         return Cohort(genomes, Hits.of(genomes))
 
     def judge(self):
-        error = float(self.hits.errors.min())
+        error = float(self.results.errors.min())
         return Verdict(error, error == 0, error == 0)
 
     def describe(self, individual):
@@ -54,7 +54,9 @@ class Panels(Population):
 
     def champion(self, holder):
         error = self.judge().best_error
-        return None if holder and holder.error <= error else Champion(self.describe(self.hits.errors.argmin()), error)
+        return (
+            None if holder and holder.error <= error else Champion(self.describe(self.results.errors.argmin()), error)
+        )
 
 
 class Climbing(Treatment, frozen=True, kw_only=True):

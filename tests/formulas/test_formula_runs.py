@@ -220,7 +220,7 @@ def test_each_formulas_errors_are_those_of_its_text_even_in_a_copy():
     columns = {column.name: values[rows] for column, values in zip(table.columns, table.values, strict=True)}
     for individual in range(60):
         residuals = eval(twin.population.describe(individual), dict(columns)) - table.numbers[rows]
-        errors = twin.population.hits.rows[individual]
+        errors = twin.population.results.rows[individual]
         assert np.sqrt(errors) == pytest.approx(abs(residuals) / table.numbers[rows].std(), abs=0.08)
 
 

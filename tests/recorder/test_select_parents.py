@@ -27,7 +27,7 @@ def test_it_draws_what_the_engine_draws(treatment):
         {"selection": "tournament", "tournament_size": np.int64(3), "generations": 10},
     )
     settings = settle(problem, {"treatment": treatment, "seed": 0, "tournament_size": 3, "generations": 10})
-    hits = Evolution(problem, settings).population.hits
+    hits = Evolution(problem, settings).population.results
     ours = select_parents(errors=~hits.matrix(), tolerance=0, treatment=treatment, seed=9, generation=5, **chosen)
     assert (
         ours.tolist()

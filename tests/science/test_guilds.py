@@ -100,10 +100,10 @@ def test_programs_agree_with_the_reference():
         evolution("mux6", population=100),
         niche_tui.run("mux6", seed=1, population=100, generations=25).timeline,
     )
-    first, groups = run.population.hits.matrix(), dict(run.problem.lanes())
+    first, groups = run.population.results.matrix(), dict(run.problem.lanes())
     for generation in range(1, 26):
         run.step()
-        hits = run.population.hits.matrix()
+        hits = run.population.results.matrix()
         assert_agrees(timeline[generation].guilds, reference(hits, first, groups, np.flatnonzero(hits.all(axis=1))))
 
 

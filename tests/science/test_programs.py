@@ -118,7 +118,7 @@ def generations(name, count=40, every=8, **settings):
     run = evolution(path, **{"population": 61, "crossover": 0.6, "initial_depth": 6} | settings)
     for generation in range(count + 1):
         if generation % every == 0:
-            programs = [parse(run.population.describe(i)) for i in range(len(run.population.hits))]
+            programs = [parse(run.population.describe(i)) for i in range(len(run.population.results))]
             yield tomllib.loads(Path(path).read_text()), run.population, programs
         run.step()
 
@@ -133,7 +133,7 @@ def test_boolean_hits(name):
         else:
             address = sum(inputs.get(f"a{bit}", 0) * 2**bit for bit in range(3))
             answers = np.array([inputs[f"d{line}"][case] for case, line in enumerate(address)])
-        assert (population.hits.matrix() == [truth(program, inputs) == answers for program in programs]).all()
+        assert (population.results.matrix() == [truth(program, inputs) == answers for program in programs]).all()
 
 
 @pytest.fixture(params=["table", "interpreter"])
@@ -146,7 +146,7 @@ def either_runner(request, monkeypatch):
 @pytest.mark.parametrize("seed", range(3))
 def test_list_hits(name, seed, either_runner):
     for file, population, programs in generations(name, seed=seed, population=150, treatment="lexicase"):
-        for cases, hits in ((file["cases"], population.hits), (file.get("checks"), population.checks)):
+        for cases, hits in ((file["cases"], population.results), (file.get("checks"), population.checks)):
             if cases:
                 wanted = [[member(p, case["x"], case["y"]) is case["answer"] for case in cases] for p in programs]
                 assert (hits.matrix() == wanted).all()
@@ -156,7 +156,7 @@ def test_twenty_nested_calls_are_allowed_and_no_more(either_runner):
     cases = ", ".join(f"{{ x = 1, y = {[2] * length}, answer = true }}" for length in (19, 20, 21))
     grammar = 'S = ["if A true M"]\nA = ["atom y"]\nM = ["member x R"]\nR = ["rest y"]'
     Path("deep.toml").write_text(f'kind = "lists"\ncases = [{cases}]\n[grammar]\n{grammar}')
-    assert evolution("deep.toml", population=2).population.hits.matrix()[0].tolist() == [True, True, False]
+    assert evolution("deep.toml", population=2).population.results.matrix()[0].tolist() == [True, True, False]
 
 
 def test_a_remembered_call_counts_its_own_nested_calls(either_runner):
@@ -167,7 +167,7 @@ def test_a_remembered_call_counts_its_own_nested_calls(either_runner):
     Path("deep.toml").write_text(
         f'kind = "lists"\ncases = [{listed}]\n[grammar]\n{grammar}Q = ["rest R"]\nR = ["rest y"]'
     )
-    assert evolution("deep.toml", population=2).population.hits.matrix()[0].tolist() == [True, False]
+    assert evolution("deep.toml", population=2).population.results.matrix()[0].tolist() == [True, False]
 
 
 def test_the_largest_list_problem_runs_in_little_memory():
@@ -185,7 +185,7 @@ def test_the_largest_list_problem_runs_in_little_memory():
     population = run.population
     programs = [parse(population.describe(i)) for i in range(40)]
     wanted = [[member(p, case["x"], case["y"]) is case["answer"] for case in cases[::100]] for p in programs]
-    assert (np.hstack([population.hits.matrix(), population.checks.matrix()])[:, ::100] == wanted).all()
+    assert (np.hstack([population.results.matrix(), population.checks.matrix()])[:, ::100] == wanted).all()
     assert population.outputs.nbytes < 1e6
 
 
@@ -213,7 +213,7 @@ def test_size_and_depth_count_nonterminals():
 def test_selection_sees_a_fresh_sample_of_64_and_a_fit_is_not_a_solution():
     run, samples = evolution("mux11"), set()
     while not (verdict := run.population.judge()).fitted:
-        columns = {column.tobytes() for column in run.population.hits.matrix().T} if run.generation < 3 else None
+        columns = {column.tobytes() for column in run.population.results.matrix().T} if run.generation < 3 else None
         seen = run.population.seen.matrix()
         assert seen.shape == (500, 64) and not seen.all(axis=1).any()
         assert not columns or {column.tobytes() for column in seen.T} <= columns

@@ -67,10 +67,10 @@ def test_a_copy_goes_on_as_the_original_does_and_leaves_it_alone(problem):
 @pytest.mark.parametrize("problem", ["five-niche", *WITH_VARIATION])
 def test_parents_survive_beside_children_of_chosen_mates(problem):
     run = evolution(problem, population=60)
-    run._treatment, first, rows = Pairs(), texts(run), run.population.hits.matrix()
+    run._treatment, first, rows = Pairs(), texts(run), run.population.results.matrix()
     stepped(run, 150)  # long enough for programs' dead nodes to be cleared out
     assert texts(run)[::2] == first[::2]
-    assert (run.population.hits.matrix()[::2] == rows[::2]).all()
+    assert (run.population.results.matrix()[::2] == rows[::2]).all()
     assert (texts(run) != first) == run.problem.OFFERS.variation
     for place, (parent, mate) in enumerate(run.parents().tolist()):
         assert (parent, mate) in [

@@ -84,7 +84,7 @@ class FormulaPopulation(TreePopulation):
     def judge(self) -> Verdict:
         least = float(self.cohort.extras["errors"].min())
         if least == np.inf:
-            least = float(self.hits.errors.min())
+            least = float(self.results.errors.min())
         if least > EXACT:
             return Verdict(least)
         return Verdict(0.0, True, len(self.solutions()) > 0)

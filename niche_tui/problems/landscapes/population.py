@@ -49,21 +49,23 @@ class LandscapePopulation(FitnessPopulation):
     def _reached(self, levels: Floats) -> Bools:
         """(peaks,) whether anyone in each one's basin is at its level or above."""
         basins = self.cohort.extras["basins"]
-        return np.bincount(basins[(self.hits.values >= levels[basins]) & (basins >= 0)], minlength=len(levels)) > 0
+        return np.bincount(basins[(self.results.values >= levels[basins]) & (basins >= 0)], minlength=len(levels)) > 0
 
     def judge(self) -> Verdict:
-        return Verdict(best_fitness=self.hits.best_value, peaks_held=int(self._reached(self._terrain.thresholds).sum()))
+        return Verdict(
+            best_fitness=self.results.best_value, peaks_held=int(self._reached(self._terrain.thresholds).sum())
+        )
 
     def regions(self) -> Regions:
         """The equilibrium predicts only a run whose parents are in proportion to explicitly shared fitness, and that
         has found every peak with a share."""
         explicit = treatment_of(self.settings, "explicit")
         assert isinstance(explicit, Explicit)
-        sharing = sharing_on(self._terrain, explicit.reach(self.hits), explicit.scaling)
+        sharing = sharing_on(self._terrain, explicit.reach(self.results), explicit.scaling)
         regions = Regions(self.cohort.extras["basins"], self._ids, self._label, sharing.shares)
         in_force = treatment_of(self.settings) == explicit and not self.settings.in_tournaments
         halfway = (self._terrain.survey.heights + self._terrain.survey.floor) / 2
-        found = self._reached(halfway)[sharing.shares * len(self.hits) >= 1].all()
+        found = self._reached(halfway)[sharing.shares * len(self.results) >= 1].all()
         regions.predicted = bool(sharing.exact and in_force and found)
         return regions
 
@@ -78,7 +80,7 @@ class LandscapePopulation(FitnessPopulation):
             peak = self._ids.index(niche.id)
             niche.held = bool(held[peak])
             if len(members := np.flatnonzero(basins == peak)):
-                best.append(members[self.hits.errors[members].argmin()])
+                best.append(members[self.results.errors[members].argmin()])
         if len(places) > MAX_POINTS:
             spread = np.linspace(0, len(places) - 1, MAX_POINTS - len(best)).astype(np.int64)
             places = places[[*best, *np.argsort(basins, kind="stable")[spread]]]

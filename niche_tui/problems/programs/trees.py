@@ -118,14 +118,14 @@ class TreePopulation(Population):
         return twin
 
     def judge(self) -> Verdict:
-        fewest = self.hits.misses.item(self.hits.misses.argmin())  # several times as fast as `min`
+        fewest = self.results.misses.item(self.results.misses.argmin())  # several times as fast as `min`
         solved = fewest == 0 and (self.checks is None or len(self.solutions()) > 0)
-        fitted = fewest == 0 or (self.seen is not self.hits and not self.seen.misses.all())
-        return Verdict(fewest / self.hits.cases, fitted, solved)
+        fitted = fewest == 0 or (self.seen is not self.results and not self.seen.misses.all())
+        return Verdict(fewest / self.results.cases, fitted, solved)
 
     def solutions(self) -> Ints:
         checks = self.checks
-        return super().solutions() if checks is None else np.flatnonzero(self.hits.misses + checks.misses == 0)
+        return super().solutions() if checks is None else np.flatnonzero(self.results.misses + checks.misses == 0)
 
     def sizes(self) -> Ints:
         return np.asarray(self.nodes["counts"][self.roots, 0])
@@ -133,8 +133,8 @@ class TreePopulation(Population):
     def champion(self, holder: Champion | None) -> Champion | None:
         """Least error wins, then least check error, then the smaller program."""
         checks, sizes = self.checks, self.sizes()
-        best = _least(self.hits.misses, checks.misses if checks else self.hits.misses, sizes)
-        error, size = float(self.hits.errors[best]), int(sizes[best])
+        best = _least(self.results.misses, checks.misses if checks else self.results.misses, sizes)
+        error, size = float(self.results.errors[best]), int(sizes[best])
         check_error = float(checks.errors[best]) if checks else 0.0
         if holder and (holder.error, holder.check_error or 0, holder.size) <= (error, check_error, size):
             return None

@@ -111,27 +111,27 @@ class CasePopulation(PythonPopulation[CaseResults]):
     def judge(self) -> Verdict:
         solved = len(self.solutions()) > 0
         fitted = solved or not self.seen.misses.all()
-        return Verdict(float(self.hits.errors[self.hits.best]), fitted, solved)
+        return Verdict(float(self.results.errors[self.results.best]), fitted, solved)
 
     def solutions(self) -> Ints:
         if self._goal is None:
             return super().solutions()
-        return np.flatnonzero((self.hits.errors <= self._goal) & self._whole())
+        return np.flatnonzero((self.results.errors <= self._goal) & self._whole())
 
     def champion(self, holder: Champion | None) -> Champion | None:
-        best = self.hits.best
-        error = float(self.hits.errors[best])
-        if (holder and holder.error <= error) or not np.isfinite(self.hits.rows[best]).all():
+        best = self.results.best
+        error = float(self.results.errors[best])
+        if (holder and holder.error <= error) or not np.isfinite(self.results.rows[best]).all():
             return None
         return Champion(self.describe(best), error)
 
     def annotate(self, frame: Frame) -> None:
-        if isinstance(self.hits, GradedErrors):
-            frame.invalid = int(np.isinf(self.hits.rows).all(axis=1).sum())
+        if isinstance(self.results, GradedErrors):
+            frame.invalid = int(np.isinf(self.results.rows).all(axis=1).sum())
 
     def _whole(self) -> Bools:
         """Which individuals have a finite result on every case."""
-        return np.asarray(np.isfinite(self.hits.rows).all(axis=1))
+        return np.asarray(np.isfinite(self.results.rows).all(axis=1))
 
 
 class ClusteredPopulation(PythonPopulation[Fitness], FitnessPopulation):
@@ -149,14 +149,14 @@ class ClusteredPopulation(PythonPopulation[Fitness], FitnessPopulation):
 
     def follow(self, parents: Any) -> None:
         assert self._before is not None
-        self._clusters = (self._clusters or Clusters.first(self._before)).followed(self.hits, parents()[:, 0])
+        self._clusters = (self._clusters or Clusters.first(self._before)).followed(self.results, parents()[:, 0])
 
     def regions(self) -> Regions:
-        self._clusters = self._clusters or Clusters.first(self.hits)
+        self._clusters = self._clusters or Clusters.first(self.results)
         return self._clusters.regions()
 
     def judge(self) -> Verdict:
-        best, goal = self.hits.best_value, self._goal
+        best, goal = self.results.best_value, self._goal
         solved = best is not None and goal is not None and (best <= goal if self._code.minimised else best >= goal)
         return Verdict(fitted=solved, solved=solved, best_fitness=best)
 

@@ -85,7 +85,7 @@ class RulePopulation(Population):
         self._matches, self._earning = cohort.extras["matches"], cohort.extras["earning"]
         self._answer: RuleSet | None = None
         if self._cases < self._paying:
-            self.hits = self._hits_on_first(cohort.results.rows, self._cases)
+            self.results = self._hits_on_first(cohort.results.rows, self._cases)
 
     def _hits_on_first(self, rows: Words, count: int) -> Hits:
         return Hits(np.ascontiguousarray(rows[:, : -(-count // 64)]), count, self._case_weights[count])
@@ -153,9 +153,9 @@ class RulePopulation(Population):
             self._labels.clear()
         frame.mean_size = round(float(self.sizes().mean()), 2)
         for niche in frame.niches:
-            members = members_of(self.hits, niche.id)
+            members = members_of(self.results, niche.id)
             shortest = members[self.sizes()[members].argmin()]
-            idle = not self.hits.rows[shortest].any()
+            idle = not self.results.rows[shortest].any()
             niche.label = "earns nothing" if idle else shortened(self.label(self.rules[shortest]))
 
 

@@ -61,7 +61,7 @@ class SpeciesPopulation(Population):
             extinct = [
                 self._names[lost] for lost in np.flatnonzero((self._numbers == 0) & (self._previous_numbers > 0))
             ]
-        return Verdict(float(self.hits.weights @ (self.hits.cover == 0)), extinct=extinct, surviving=surviving)
+        return Verdict(float(self.results.weights @ (self.results.cover == 0)), extinct=extinct, surviving=surviving)
 
     def describe(self, individual: int) -> str:
         return self._names[int(self._members[individual])]
@@ -89,7 +89,7 @@ class SpeciesPopulation(Population):
     def _expected_shares(self) -> Floats | None:
         """Where an infinite population would be by now, from the shares at the last change."""
         treatment = treatment_of(self.settings)
-        if self.settings.in_tournaments or treatment.KEEPS_PARENTS or self.seen is not self.hits:
+        if self.settings.in_tournaments or treatment.KEEPS_PARENTS or self.seen is not self.results:
             return None
         since, shares = self._path
         while True:
