@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -24,28 +25,34 @@ def kernel(function: Function) -> Function:
     Kernels allocate nothing: callers pass their outputs in. That lets them go without reference counting, which
     would otherwise take most of the time in the small ones. They let other threads run, so that Ctrl+C is heard.
     """
-    return cast(Function, Kernel(function))
+    return cast(Function, Kernel(function, fastmath=False))  # left unsaid, it would be taken from a caller
+
+
+def measuring_kernel(function: Function) -> Function:
+    """One that may add in any order. That is faster, but its last digits vary by processor: it must decide no run."""
+    return cast(Function, Kernel(function, fastmath={"reassoc": True, "contract": True}))
 
 
 class Kernel:
     """Loads numba only when it is first called, so the screen's process can import a file that has kernels."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    # Python looks this up and calls what it finds, which spares each call a Python function of our own.
+    __call__ = property(attrgetter("compiled"))
+
+    def __init__(self, function: Callable[..., Any], **options: object) -> None:
         self._function = function
+        self._options = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True, "_nrt": False, **options}
 
     @cached_property
     def compiled(self) -> Any:
         from niche_tui.common.kernel_cache import cached_kernel
 
-        return cached_kernel(self._function, error_model="numpy", no_cfunc_wrapper=True, nogil=True, _nrt=False)
+        return cached_kernel(self._function, **self._options)
 
     @property
     def _numba_type_(self) -> Any:
         """How numba finds what to call, when one kernel calls another."""
         return self.compiled._numba_type_
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self.compiled(*arguments)
 
 
 def seeded(seed: int | None, *place: int) -> Rng:

@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import kernel
 from niche_tui.measures.climbing import climb
+from niche_tui.measures.newton import newton_step
+from niche_tui.measures.products import products
 from niche_tui.measures.quadratic import minimise
 from niche_tui.measures.results import CaseResults
 
@@ -75,7 +77,7 @@ def _maximise(niches: CaseResults, start: Floats, work: float) -> tuple[Floats, 
     Member -1 of the working set is the starting mixture: it keeps every case covered until real niches take over.
     """
     weights, one_pass = niches.weights, _work_of_pass(niches)
-    members, shares, cover = np.array([-1]), np.ones(1), start
+    members, shares, cover = np.array([-1]), np.ones(1), start.copy()
     roots, gains, left = np.sqrt(weights), np.full(len(niches), np.inf), work + PASSES * one_pass
     for _ in range(MOST_STEPS):
         # Only a niche that may have a gain of 1 matters. For the others, `gains` holds an upper bound.
@@ -102,9 +104,9 @@ def _maximise(niches: CaseResults, start: Floats, work: float) -> tuple[Floats, 
         if has_mixture:
             scaled[0] = start * factors
         _scale(niches.matrix(members[has_mixture:]), factors, scaled[has_mixture:])
-        shares = _newton_step(scaled, shares, roots, weights, has_mixture)
-        before, cover, living = cover, (shares @ scaled) / factors, shares.nonzero()[0]
-        gains *= (before / cover).max()
+        price = 0.01 * has_mixture  # so that real niches win even where the mixture does as well
+        gains *= newton_step(scaled, roots, price, shares, cover)
+        living = shares.nonzero()[0]
         members, shares = members[living], shares[living]
     return None
 
@@ -116,39 +118,11 @@ def _scale(rows: NDArray[Any], factors: Floats, scaled: Floats) -> None:
             scaled[i, case] = rows[i, case] * factors[case]
 
 
-def _newton_step(scaled: Floats, shares: Floats, roots: Floats, weights: Floats, has_mixture: int) -> Floats:
-    """Maximise the quadratic model of `sum(weights * log(cover)) - sum(shares)` over shares >= 0, then back off.
-
-    `roots` are the square roots of the weights, and `scaled` is the working set's rewards times `roots / cover`.
-    """
-    curvature = _products(scaled, 1e-9)
-    pull = curvature @ shares + scaled @ roots - 1
-    price = 0.01 * has_mixture  # so that real niches win even where the mixture does as well
-    pull[0] -= price
-    step = minimise(curvature, pull, shares) - shares
-    change, cost = (step @ scaled) / roots, step.sum() + price * step[0]
-    # No case loses more than nine tenths of its cover at once: Newton steps recover slowly from near zero.
-    loss = -float(change.min())
-    length = 0.9 / max(loss, 0.9)
-    # Where none loses half, the model is so near the truth that the step is sure to gain.
-    while length * loss > 0.5 and weights @ np.log1p(length * change) < length * cost - 1e-15:
-        length /= 2
-    moved = shares + length * step
-    return np.asarray(moved / moved.sum())
-
-
-def _products(rows: Floats, ridge: float) -> Floats:
-    """Of each pair of rows. They need not be independent, so each one's own is raised by a little."""
-    products = rows @ rows.T
-    products.ravel()[:: len(rows) + 1] *= 1 + ridge
-    return products
-
-
 def _is_unique(niches: CaseResults, members: Ints, tied: Ints, work: float) -> bool | None:
     """Whether no other mixture of the living rows, and of the absent ones that do as well, has the same cover."""
     living = niches.matrix(members).astype(float)
-    products = living @ living.T
-    spread = np.linalg.eigvalsh(products)
+    overlaps = products(living)
+    spread = np.linalg.eigvalsh(overlaps)
     if spread[0] < 1e-11 * spread[-1]:
         return False
     if not len(tied):
@@ -158,10 +132,10 @@ def _is_unique(niches: CaseResults, members: Ints, tied: Ints, work: float) -> b
     while len(tried) > 1 and _work_of_step(len(tried), niches.cases) > work / 5:
         tried = tried[: len(tried) // 2]
     others = niches.matrix(tried).astype(float)
-    outside = others - np.linalg.solve(products, living @ others.T).T @ living
+    outside = others - np.linalg.solve(overlaps, living @ others.T).T @ living
     # The mixture that is nearest to that span: the column of ones holds its sum near 1.
     ones = np.ones(len(tried))
-    mixture = minimise(_products(np.column_stack([outside, ones]), 1e-13), ones, np.zeros(len(tried)))
+    mixture = minimise(products(np.column_stack([outside, ones]), 1e-13), ones, np.zeros(len(tried)))
     if np.linalg.norm(mixture @ outside) <= 1e-6 * mixture.sum():
         return False
     return True if len(tried) == len(tied) else None

@@ -67,16 +67,15 @@ def _add_up(guild_of: Ints, shares: Floats, resting: Floats, skills: Floats, tot
 def skills_of(results: CaseResults, groups: dict[str, Ints], chance: Sequence[float | None]) -> Floats:
     """(rows, groups) how far each has come from chance, at 0, to perfect, at 1. An unmeasured group is at chance."""
     skills = results.group_means(list(groups.values()))
-    _from_chance(skills, np.array(chance, float))
+    _from_chance(skills, np.minimum(np.array(chance, float), 1 - 1e-9))
     return skills
 
 
 @kernel
 def _from_chance(means: Floats, chance: Floats) -> None:
-    for group in range(len(chance)):
-        start = 1 - 1e-9 if chance[group] > 1 - 1e-9 else chance[group]
-        for row in range(len(means)):
-            skill = (means[row, group] - start) / (1 - start)
+    for row in range(len(means)):
+        for group in range(len(chance)):
+            skill = (means[row, group] - chance[group]) / (1 - chance[group])
             skill = skill if skill > 0 else 0.0
             means[row, group] = skill if skill < 1 else 1.0
 

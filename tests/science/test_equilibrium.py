@@ -12,6 +12,7 @@ from niche_tui.export.tidy import of_session
 from niche_tui.measures.equilibrium import equilibrium
 from niche_tui.measures.graded import GradedErrors
 from niche_tui.measures.hits import Hits
+from niche_tui.measures.products import products
 from niche_tui.measures.quadratic import minimise
 from niche_tui.sessions.reading import read_session
 
@@ -110,6 +111,13 @@ def test_when_the_work_runs_out_the_gap_is_true_and_bounds_the_shortfall(graded)
     assert rough.shares.sum() == pytest.approx(1) and rough.cover == pytest.approx(rough.shares @ matrix)
     assert rough.gap == pytest.approx((matrix[:, covered] / rough.cover[covered]).mean(axis=1).max() - 1)
     assert 0 < np.log(exact.cover[covered] / rough.cover[covered]).mean() < rough.gap < 0.05
+
+
+@pytest.mark.parametrize(("count", "density"), [(1, 1), (5, 0.5), (6, 1), (7, 0.5), (60, 0.005), (60, 0.5)])
+def test_products_of_few_sparse_and_dense_rows(count, density):
+    rng = np.random.default_rng(count)
+    rows = rng.normal(size=(count, 301)) * (rng.random((count, 301)) < density)
+    assert products(rows) == pytest.approx(np.einsum("ik,jk->ij", rows, rows))
 
 
 def test_very_many_disjoint_niches_are_still_exact():

@@ -145,15 +145,18 @@ class TreePopulation(Population):
         frame.mean_size, frame.mean_depth = round(size / len(self.roots), 2), round(depth / len(self.roots), 2)
 
     def describe(self, individual: int) -> str:
-        return self._text(self.roots[individual])
+        sources, rules, children = self.nodes["source"], self.nodes["rule"], self.nodes["children"]
+        grammar = self.grammar
 
-    def _text(self, node: int) -> str:
-        node = int(self.nodes[node]["source"])
-        if node < self._fixed:
-            return self.grammar.terminals[node - 1]
-        production = self.grammar.productions[self.nodes[node]["rule"]]
-        children = self.nodes[node]["children"][: len(production.arguments)]
-        return f"({self.grammar.operators[production.operator]} {' '.join(map(self._text, children))})"
+        def text(node: int) -> str:
+            node = int(sources[node])
+            if node < self._fixed:
+                return grammar.terminals[node - 1]
+            production = grammar.productions[rules.item(node)]
+            arguments = children[node].tolist()[: len(production.arguments)]
+            return f"({grammar.operators[production.operator]} {' '.join(map(text, arguments))})"
+
+        return text(self.roots[individual])
 
 
 @kernel
