@@ -85,6 +85,23 @@ def test_explicit(sort, radius, scaling):
     assert scores / scores.sum() == pytest.approx(wanted / wanted.sum())
 
 
+@pytest.mark.parametrize("dimensions", [1, 2])
+@pytest.mark.parametrize("radius", [1e-6, 0.003, 0.125, 1])
+def test_crowds_of_points_in_heaps_and_on_the_edges(dimensions, radius):
+    rng = np.random.default_rng(2)
+    heaps = rng.integers(3, size=(1200, dimensions)) / 2
+    places = np.clip(heaps + rng.normal(0, radius, heaps.shape), 0, 1)
+    distances = np.linalg.norm(places[:, None] - places, axis=2) / math.sqrt(dimensions)
+    wanted = np.maximum(0, 1 - distances / radius).sum(axis=1)
+    assert PointDistances(places, 0.1).crowds(radius) == pytest.approx(wanted, rel=1e-6)
+
+
+@pytest.mark.parametrize("dimensions", [1, 2])
+def test_under_the_least_radius_only_copies_are_neighbours(dimensions):
+    places = np.repeat([[0.2], [0.9], [0.2], [1.0]], dimensions, axis=1)
+    assert PointDistances(places, 0.1).crowds(1e-300).tolist() == [2, 1, 2, 1]
+
+
 @each_sort
 @pytest.mark.parametrize("radius", [0.01, 0.12, 0.26])
 def test_clearing(sort, radius):
