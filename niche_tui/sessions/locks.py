@@ -25,6 +25,7 @@ class WriterLock:
     def __init__(self, path: Path) -> None:
         self._path, self._file = _lock_path(path).absolute(), None
         with suppress(OSError):  # some network file systems have no locks
+            self._path.unlink(missing_ok=True)  # a writer whose session was deleted may still hold it
             self._file = FileIO(self._path, "w")
             _held.add(self._file)
             fcntl.flock(self._file, fcntl.LOCK_EX)
