@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from niche_tui.common.arrays import Ints
+from niche_tui.common.checking import whole_number
 from niche_tui.common.compiled import seeded, shuffle_front
 from niche_tui.common.errors import InputError
 from niche_tui.common.records import Offers, Settings
@@ -41,7 +42,8 @@ def select_parents(
         raise InputError(f"{chosen.treatment} decides who survives, and not just who breeds. Use it with run().")
     if chooser.FOLLOWS_TIME and (generation is None or not settings.keys() & {"generations", *chooser.WHILE_CHOSEN}):
         raise InputError(f"{chosen.treatment} changes as a run goes on, so it needs generation=... and generations=...")
-    if count is not None and count < 0:
+    count = len(results) if count is None else whole_number("count", count)
+    if count < 0:
         raise InputError(f"count must be 0 or more, not {count}.")
     others = set(Settings.__struct_fields__) - {"sample"}
     warn_of_idle(chosen, offers, settings, [chosen.treatment], also=others)
@@ -50,4 +52,4 @@ def select_parents(
         shuffle_front(order := np.arange(results.cases), chosen.sample, rng)
         results = results.on_cases(order[: chosen.sample])
     contest = Contest(results, chosen, generation or 0)
-    return chooser.select(contest, len(results) if count is None else count, rng).parents
+    return chooser.select(contest, count, rng).parents

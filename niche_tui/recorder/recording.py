@@ -2,7 +2,6 @@
 
 import atexit
 import multiprocessing
-import operator
 import os
 import sys
 import threading
@@ -15,6 +14,7 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
+from niche_tui.common.checking import whole_number
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import (
     FORMAT,
@@ -32,7 +32,7 @@ from niche_tui.common.text import plain
 from niche_tui.measures.frames import measure
 from niche_tui.measures.graded import GradedErrors
 from niche_tui.problems.settings import checked_settings
-from niche_tui.recorder.cases import Cases
+from niche_tui.recorder.cases import Cases, listed_ids
 from niche_tui.recorder.deap_stats import DeapStats, LastPopulation
 from niche_tui.recorder.matrices import Matrix, read_results
 from niche_tui.recorder.measuring import LoggedGeneration
@@ -96,7 +96,7 @@ class Recorder:
         `case_ids` name the columns. `labels` name the rows, and only those that are shown are turned into text.
         `treatment` marks a switch. After a refusal, recording can go on.
         """
-        ids = None if case_ids is None else list(case_ids)
+        ids = None if case_ids is None else listed_ids("case_ids=", case_ids)
         with self._lock:
             if self._closed:
                 raise InputError(f"The recording of {self.path} is closed.")
@@ -118,11 +118,10 @@ class Recorder:
             frame = measure(subject, generation, treatment, subject.lanes, journal.tally)
             frame.metrics = figures
             self._metrics.update(figures)
-            if (
-                tolerance is not None
-                and (limits := np.minimum(np.asarray(tolerance, float), 1e300).tolist()) != self._tolerance
-            ):
-                frame.tolerance = self._tolerance = limits
+            if tolerance is not None:
+                limits = np.minimum(np.asarray(tolerance, float), 1e300).tolist()  # JSON has no infinity
+                if limits != self._tolerance:
+                    frame.tolerance = self._tolerance = limits
             try:
                 if treatment != self._treatment:
                     journal.add_event(Event(generation, treatment))
@@ -199,10 +198,7 @@ class Recorder:
         return {"named": self._named, "cases": self._cases.checksum()}
 
     def _checked_generation(self, generation: int | None) -> int:
-        try:
-            generation = self._next if generation is None else operator.index(generation)
-        except TypeError:
-            raise InputError(f"generation must be a whole number, not {generation!r}.") from None
+        generation = self._next if generation is None else whole_number("generation", generation)
         if generation > MAX_GENERATIONS:
             raise InputError(f"A session ends at generation {MAX_GENERATIONS:,}. Start another Recorder.")
         if generation < (least := self._next if self._journal else 0):

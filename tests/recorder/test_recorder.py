@@ -78,6 +78,7 @@ def test_only_the_first_case_is_a_hit(path, arguments):
         ({"hits": HITS, "metrics": {"test": [1, 2]}}, "must be one number"),
         ({"hits": HITS, "labels": ["a"]}, "1 labels for 4 individuals"),
         ({"hits": HITS, "case_ids": "abc"}, "3 case ids for a matrix of 4"),
+        ({"hits": HITS, "case_ids": np.eye(4)}, "case_ids= needs a list"),
     ],
 )
 def test_a_wrong_matrix_is_refused_and_recording_goes_on(path, arguments, message):
@@ -256,3 +257,31 @@ if __name__ == "__main__":
     result = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True)
     assert (sorted(file.name for file in Path().iterdir()), result.stderr) == (["run.json", "script.py"], "")
     assert len(read_session(Path("run.json"))) == 1
+
+
+def test_a_name_can_be_used_again_while_a_recorder_whose_file_was_deleted_is_open(path):
+    forgotten = Recorder(path)
+    forgotten.log(HITS)
+    path.with_suffix(".jsonl").unlink()
+    with Recorder(path) as recorder:
+        forgotten.close()
+        assert SessionReader(path).writer == "alive"
+        recorder.log(HITS)
+        recorder.log(HITS)
+    assert (len(read_session(path)), len(read_session(path.with_name("run-2.json")))) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cases": 4, "groups": {"low": [1, 2], "high": [3, 4]}}, "group 'high' has the id 4"),
+        ({"groups": {"low": [1, 2], "high": [3, 4]}}, "group 'high' has the id 4"),
+        ({"groups": {"low": np.arange(4) < 2}}, "not True and False"),
+        ({"groups": {"low": slice(2)}}, "group 'low' needs a list"),
+        ({"groups": [[0, 1], [2, 3]]}, "groups= needs a dict"),
+        ({"cases": np.eye(4)}, "cases= needs a list"),
+    ],
+)
+def test_cases_and_groups_that_would_give_wrong_lanes_are_refused(path, options, message):
+    with pytest.raises(ValueError, match=message):
+        recorded(path, {"hits": HITS}, **options)

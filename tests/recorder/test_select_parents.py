@@ -46,6 +46,7 @@ def test_without_a_seed_each_call_draws_afresh():
         ({"tournament": 3}, "Did you mean 'tournament_size'"),
         ({"treatment": "ramped"}, "needs generation"),
         ({"count": -1}, "0 or more"),
+        ({"count": 4 / 2}, "count= needs a whole number"),
     ],
 )
 def test_a_wrong_argument_is_named(arguments, message):
