@@ -124,10 +124,8 @@ def mate_text(ancestor: Ancestor, outline: Outline) -> str:
 def steps(ancestry: Ancestry, outline: Outline) -> list[Step]:
     first, *later = ancestry.line
     beginning = "a founder" if ancestry.reseeded_at is None else "reseeded, with no parent"
-    found, leaps = (
-        [Step(first, "start", f"{beginning}: {outline.caption(first.niche or '')}")],
-        _leaps(ancestry.line, outline),
-    )
+    found = [Step(first, "start", f"{beginning}: {outline.caption(first.niche or '')}")]
+    leaps = _leaps(ancestry.line, outline)
     for before, ancestor in zip(ancestry.line, later, strict=False):
         phrases = _phrases("gained", ancestor.gained, GAINS) + _phrases("lost", ancestor.lost, LOSSES)
         news = _new_niche(before, ancestor, outline)

@@ -25,11 +25,17 @@ class Narrator:
         self._starts: list[int] = []
         self._situations: list[Situation] = []
         self._moments: dict[tuple[str, str, int], tuple[Situation, Frame]] = {}  # the first of each after each switch
-        self._recent: tuple[Frame, Frame] | None = None  # the last frame, and the one before
+        self._last: Frame | None = None
+        self._recent: tuple[Frame, Frame] | None = None  # the last frame with results, and the one before
         self._switched = self._next_look = 0
 
     def add(self, frame: Frame) -> None:
         """Most frames of a long run need no more than this one test."""
+        self._last = frame
+        if frame.invalid == frame.population:  # its figures measure nothing, so the rules must not see them
+            self._enter(Situation("invalid"), frame)
+            self._next_look = frame.generation + 1
+            return
         previous, earlier = self._recent or (frame, frame)
         self._recent = frame, previous
         if (
@@ -39,8 +45,8 @@ class Narrator:
             or frame.solved != previous.solved
             or frame.fitted != previous.fitted
             or frame.treatment != previous.treatment
-            or frame.niche_count == 1 < previous.niche_count
-            or frame.invalid > previous.invalid == 0
+            or (frame.niche_count == 1 and previous.niche_count > 1)
+            or (frame.invalid and not previous.invalid)
         ):
             self._look(frame, previous, earlier)
 
@@ -50,9 +56,9 @@ class Narrator:
 
     def notes(self) -> list[str]:
         """The turning points in order, and then how the run stands, unless the last of them says that."""
-        if not self._recent:
+        if not self._last:
             return []
-        moments, last, present = list(self._moments.values()), self._recent[0], self._situations[-1]
+        moments, last, present = list(self._moments.values()), self._last, self._situations[-1]
         told = bool(moments) and moments[-1][0].story == present.story
         if not told or (present.kind == "stalled" and moments[-1][1] is not last):
             moments.append((present, last))
@@ -68,8 +74,11 @@ class Narrator:
         situation = self._rules.judge(frame, previous, earlier)
         if frame.invalid:  # however few
             self._remember(Situation("invalid"), frame)
+        self._enter(situation, frame)
+
+    def _enter(self, situation: Situation, frame: Frame) -> None:
         if not self._situations or situation != self._situations[-1]:
-            self._starts.append(generation)
+            self._starts.append(frame.generation)
             self._situations.append(situation)
             self._remember(situation, frame)
 

@@ -140,7 +140,7 @@ class Wording:
         verdict = self.alone().verdict if self._frame.niche_count == 1 else f"{_name(self._situation.species)} extinct"
         if niche and self._frame.unique and niche.equilibrium < 1e-6:
             return self._note(f"{text}: even sharing's equilibrium has no place for it.", verdict)
-        if self._overshoots:
+        if self._overshoots and self._treatment and not self._treatment.FOLLOWS_TIME:  # else sharing may have faded
             return self._note(f"{text}: {OVERSHOOT}.", verdict, "bad", calm=True)
         if niche:
             text += f", though sharing's equilibrium gives it {percent(niche.equilibrium)}"

@@ -41,7 +41,7 @@ class Swings:
             return self._steady.see(False)
         self._step += (_moved(frame, previous) - self._step) / 5
         self._round_trip += (_moved(frame, earlier) - self._round_trip) / 5
-        step, noise = self._step, sampling_noise(frame)
+        step, noise = self._step, _sampling_noise(frame)
         alternating = step > max(0.04, 2 * noise) and step > (1.1 if self._steady.holds else 1.4) * self._round_trip
         lurching = step > max(0.2, 4 * noise) and step > 0.8 * self._round_trip  # three niches may take turns
         # Nothing but selection and sampling moves a species, so smaller swings count. A trend gives a ratio of 0.5.
@@ -56,9 +56,19 @@ def _moved(frame: Frame, other: Frame) -> float:
     return math.dist(cast(list[float], frame.cover), cast(list[float], other.cover)) / math.sqrt(len(frame.cover))
 
 
-def sampling_noise(frame: Frame) -> float:
+def _sampling_noise(frame: Frame) -> float:
     """The standard deviation that drawing a population adds to a share of a half."""
     return 0.5 / math.sqrt(max(frame.population, 1))
+
+
+def at_equilibrium(frame: Frame) -> bool:
+    margin = max(3 * _sampling_noise(frame), 0.02)
+    return all(abs(niche.share - niche.equilibrium) <= margin for niche in frame.niches)
+
+
+def patience(last_gain: int) -> int:
+    """How many generations without another gain are a stall. Gains come more slowly late in a run."""
+    return max(PATIENCE, last_gain // 4)
 
 
 class Progress:
@@ -85,8 +95,8 @@ class Progress:
         return self.error < self.start.best_error * (1 - GAIN)
 
     def stalled(self, generation: int, leeway: int) -> bool:
-        """Gains come more slowly late in a run, and a loop that skips generations shows few of them."""
-        return generation - self.generation >= leeway + max(PATIENCE, self.generation // 4) and self._looks >= 3
+        """It takes a few looks as well, since a loop that skips generations shows few gains."""
+        return generation - self.generation >= leeway + patience(self.generation) and self._looks >= 3
 
 
 def _usual_error(frame: Frame) -> float:

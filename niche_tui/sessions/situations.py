@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from niche_tui.common.records import SOLUTION, Frame, Niche, Outline
-from niche_tui.sessions.signs import PATIENCE, RECENT, Groups, Progress, Steady, Swings, sampling_noise
+from niche_tui.sessions.signs import PATIENCE, RECENT, Groups, Progress, Steady, Swings, at_equilibrium
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import Treatment
 
@@ -68,8 +68,7 @@ class SpeciesRules(Rules):
 
     def judge(self, frame: Frame, previous: Frame, earlier: Frame) -> Situation:
         oscillating = self._oscillating.see(frame, previous, earlier)
-        noise = max(3 * sampling_noise(frame), 0.02)
-        resting = self._resting.see(all(abs(niche.share - niche.equilibrium) <= noise for niche in frame.niches))
+        resting = self._resting.see(at_equilibrium(frame))
         if frame.extinct:
             self._extinction = Situation("extinct", frame.generation, species=frame.extinct[0])
         if self._extinction and frame.generation < self._extinction.since + RECENT:
@@ -170,7 +169,7 @@ class SearchRules(Rules):
     def _search(self, frame: Frame, oscillating: bool, uncovered: bool) -> Situation:
         """Every condition is looked at, and then the first that holds is the situation."""
         progress, start = self._progress, self._progress.start
-        many_invalid = self._invalid.see(frame.invalid > 0.2 * frame.population)
+        many_invalid = self._see_invalid(frame)
         collapsed = self._see_collapse(frame)
         slipping = self._slipping.see(self._is_worse(frame))
         self._recovered = self._recovered or (self._after_trouble and (progress.made or _more_varied(frame, start)))
@@ -213,6 +212,9 @@ class SearchRules(Rules):
         share, distance = (0.7, 0.1) if self._collapsed.holds else (0.9, 0.05)
         close = frame.mean_distance is not None and frame.mean_distance < distance * self._widest
         return frame.population > 1 and (largest_share(frame) >= share or close)
+
+    def _see_invalid(self, frame: Frame) -> bool:
+        return self._invalid.see(frame.invalid > 0.2 * frame.population)
 
     def _see_collapse(self, frame: Frame) -> bool:
         self._widest = max(self._widest, frame.mean_distance or 0.0)

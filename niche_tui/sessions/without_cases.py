@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from niche_tui.common.records import MAX_NICHES, Frame, Outline, peak_id
 from niche_tui.common.text import counted, fitness_text, peaks_text, percent
 from niche_tui.sessions.sentences import OVERSHOOT, Note, Wording
-from niche_tui.sessions.signs import GAIN, PATIENCE, RECENT, Steady, sampling_noise
+from niche_tui.sessions.signs import GAIN, RECENT, Steady, at_equilibrium, patience
 from niche_tui.sessions.situations import Rules, SearchRules, Situation, largest_share
 
 
@@ -21,11 +21,11 @@ class LandscapeRules(Rules):
     def judge(self, frame: Frame, previous: Frame, earlier: Frame) -> Situation:
         if frame.treatment != previous.treatment:
             self._switched = frame.generation
-        held, noise = frame.peaks_held or 0, max(3 * sampling_noise(frame), 0.02)
+        held = frame.peaks_held or 0
         oscillating = self._oscillating.see(*map(self._by_peak, (frame, previous, earlier)))
         holding = self._holding.see(held == self._peaks, beyond_doubt=frame.niche_count < self._peaks)
         collapsed = self._collapsed.see(held <= 1 < self._peaks and largest_share(frame) >= 0.9)
-        resting = self._resting.see(frame.predicted and all(abs(n.share - n.equilibrium) < noise for n in frame.niches))
+        resting = self._resting.see(frame.predicted and at_equilibrium(frame))
         self._most_held = max(self._most_held, held)
         if holding and not oscillating:
             return Situation("resting" if resting and frame.predicted else "holding")
@@ -65,8 +65,6 @@ class FitnessRules(SearchRules):
         if start is frame:
             self._best = self._at_switch = height
             self._gained = generation
-        if self._first == -math.inf:
-            self._first = self._best = self._at_switch = height
         if self._gains(frame):
             self._best, self._gained = height, generation
         waited, best, before = generation - self._gained, self._sign * self._best, self._sign * self._at_switch
@@ -75,13 +73,13 @@ class FitnessRules(SearchRules):
         more_varied = (frame.mean_distance or 0) > 2 * (start.mean_distance or 0)
         self._recovered = self._recovered or (self._after_trouble and (self._best > self._at_switch or more_varied))
 
-        if self._invalid.see(frame.invalid > 0.2 * frame.population):
+        if self._see_invalid(frame):
             return Situation("invalid")
         if self._after_trouble and not self._recovered and generation < start.generation + RECENT:
             return Situation("switched", start.generation)
         if collapsed:
             return Situation("collapsed")
-        if waited >= max(PATIENCE, self._gained // 4):
+        if waited >= patience(self._gained):
             return Situation("stalled", self._gained, best)
         if self._recovered:
             return Situation("recovering" if self._best > self._at_switch else "varied", start.generation, best, before)

@@ -278,3 +278,19 @@ def test_the_bundled_rules_take_tens_of_generations_to_find(problem):
         return next(generation for generation, each in champions if each.error <= champions[-1][1].error + 0.01)
 
     assert np.median([last_gain(seed) for seed in range(1, 8)]) >= 15
+
+
+@pytest.mark.parametrize("blank", [0, 3])
+def test_a_generation_that_could_not_be_evaluated_sets_no_record(blank):
+    with Recorder("run.json") as recorder:
+        for g in range(60):
+            recorder.log(errors=np.full((4, 4), np.nan) if g == blank else (1 + np.eye(4)) * 1000 * 0.97**g)
+    timeline = read_session(recorder.path)
+    assert (note(timeline, blank).kind, note(timeline, 59).kind) == ("invalid", "improving")
+
+
+def test_an_extinction_is_not_put_down_to_tournaments_while_sharing_fades():
+    fading = niche_tui.run("two-niche", seed=1, treatment="ramped", tournament_size=2).timeline
+    lost = fading.summary().first_extinction
+    assert lost > fading.settings.ramp_start
+    assert (note(fading, lost).kind, note(fading, lost).setting) == ("extinct", None)
