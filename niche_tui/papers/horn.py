@@ -94,8 +94,8 @@ def points(outcomes: dict[Setup, Any]) -> list[Point]:
                 for generation, (theory, *means) in enumerate(zip(expected, *_mean(runs), strict=True))
             ]
         elif setup.figure == 5:
-            middle, low, high = (_arrival(model, size, shares) for shares in _mean(runs))
-            facts = [{"theory": model.convergence_time(size), **_named(middle, high, low)}]
+            middle, late, early = (_arrival(model, size, shares) for shares in _mean(runs))
+            facts = [{"theory": model.convergence_time(size), **_named(middle, early, late)}]
         else:
             times = np.array([trial.generations for trial in runs], float)
             exact, rough = 10 ** model.log10_extinction_time(size), 10 ** model.log10_extinction_time_approx(size)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from niche_tui.measures.two_niches import TwoNicheModel
+from niche_tui.papers.questions import USUAL, checked_question
 
 KEYS = "equilibrium", "beta", "convergence_time", "log10_extinction_time", "log10_extinction_time_approx"
 # Population, ratio and overlap; then the values of KEYS, from 150-digit arithmetic.
@@ -92,3 +93,8 @@ def test_impossible_values_are_refused(command, arguments, cause):
     status, out, err = command("theory", *arguments)
     assert (status, out) == (2, "")
     assert cause in err
+
+
+def test_generations_may_be_typed_with_an_exponent_as_the_population_may():
+    question = checked_question(USUAL._asdict() | {"population": "1e2", "generations": "1e6"})
+    assert (question.population, question.generations) == (100, 1_000_000)
