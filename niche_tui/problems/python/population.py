@@ -143,12 +143,11 @@ class ClusteredPopulation(PythonPopulation[Fitness], FitnessPopulation):
     def results_of(self, members: Genomes) -> Fitness:
         return Fitness(np.array([member.result for member in members]), members, self._yardstick)
 
-    def adopt(self, cohort: Cohort[Fitness]) -> None:
-        self._before = getattr(self, "hits", None)
-        super().adopt(cohort)
+    def vary(self, mating: Mating, keep_parents: bool) -> Brood:
+        self._before = self.results
+        return super().vary(mating, keep_parents)
 
     def follow(self, parents: Any) -> None:
-        assert self._before is not None
         self._clusters = (self._clusters or Clusters.first(self._before)).followed(self.results, parents()[:, 0])
 
     def regions(self) -> Regions:
