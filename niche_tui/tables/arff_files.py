@@ -1,4 +1,8 @@
-"""Weka's ARFF files, read by liac-arff."""
+"""Weka's ARFF files, read by liac-arff.
+
+It refuses date attributes and tabs in declarations, and it truncates what is declared an integer. So it is given
+plainer declarations, in which all but nominal attributes are strings, and their names and kinds are kept here.
+"""
 
 import csv
 import re
@@ -12,7 +16,9 @@ import arff
 from niche_tui.common.errors import InputError
 from niche_tui.tables.sheets import MAX_CELLS, MAX_ROWS, Sheet, gather, too_large
 
-ATTRIBUTE = re.compile(r"""\S+\s+('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s{]+)\s*(?:\{(.*)\}|([a-zA-Z]+)(.*))""")
+QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+ATTRIBUTE = re.compile(rf"\S+\s+({QUOTED}|[^\s{{]+)\s*(?:\{{(.*)\}}|([a-zA-Z]+)(.*))")
+NOMINAL_VALUE = re.compile(rf"""{QUOTED}|[^\s,'"]+""")
 KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": "text", "date": "date"}
 # The letters of a Java date format as strptime has them. A run of letters that is not here counts as one letter.
 DATE_FIELDS = {
@@ -21,71 +27,79 @@ DATE_FIELDS = {
 }
 
 
-class _Decoder(arff.ArffDecoder):  # type: ignore[misc]
-    """liac-arff refuses date attributes and tabs in declarations, and it truncates what is declared an integer.
+class _PlainFile:
+    """The lines that liac-arff is given, and what was declared in those that it has taken."""
 
-    So it is told that all but nominal attributes are strings, and their declared kinds are kept here.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.kinds: list[str] = []
+    def __init__(self, text: str) -> None:
+        self.lines = [line.strip() for line in text.split("\n")]
+        self.taken = 0
+        self.names: list[str] = []
+        self.kinds: dict[int, str] = {}
         self.date_formats: dict[int, str] = {}
 
-    @property
-    def line(self) -> int:
-        return int(self._current_line)
+    def __iter__(self) -> Iterator[str]:
+        in_data = False
+        for line in self.lines:
+            self.taken += 1
+            if in_data:
+                yield line
+            elif line.lower().startswith("@relation"):
+                yield "@relation table"
+            elif line.lower().startswith("@attribute"):
+                yield f"@attribute line{self.taken} {self._declare(line)}"
+            else:
+                in_data = line.lower().startswith("@data")
+                yield line
 
-    def _decode_relation(self, line: str) -> str:
-        return ""
-
-    def _decode_attribute(self, line: str) -> tuple[str, str | list[str]]:
+    def _declare(self, line: str) -> str:
         if not (found := ATTRIBUTE.match(line)):
             raise arff.BadAttributeFormat
-        quoted_name, values, kind, rest = found.groups()
-        name = arff._unquote(quoted_name) or ""
+        name, values, kind, rest = found.groups()
+        column = len(self.names)
+        if name.startswith(("'", '"')):  # names are quoted as values are
+            name = arff.loads(f"@relation r\n@attribute name string\n@data\n{name}")["data"][0][0]
+        self.names.append(name)
         if values is not None:
-            self.kinds.append("category")
-            return name, arff._parse_values(values.strip()) or [""]
+            self.kinds[column] = "category"
+            # Without the spaces and a plain last value, the library's check of a list can take exponential time.
+            return "{" + ", ".join([*NOMINAL_VALUE.findall(values), "?"]) + "}"
         if kind.lower() not in KINDS:
             raise arff.BadAttributeType
+        self.kinds[column] = KINDS[kind.lower()]
         if kind.lower() == "date" and (form := rest.partition("%")[0].strip().strip("\"'")):
-            self.date_formats[len(self.kinds)] = _strptime_format(form)
-        self.kinds.append(KINDS[kind.lower()])
-        return name, "STRING"
+            self.date_formats[column] = _strptime_format(form)
+        return "string"
 
 
 def read_arff(path: Path, text: str) -> Sheet:
-    decoder = _Decoder()
+    file = _PlainFile(text)
     try:
-        rows = gather(path, _numbered_rows(path, text, decoder))
+        rows = gather(path, _numbered_rows(path, file))
     except arff.ArffException as error:
-        error.line = decoder.line
         # The library builds its message with %, which a % in the quoted value would upset.
-        raise InputError(f"{path} is not valid ARFF. {error.message.replace('%d', str(error.line))}") from None
+        raise InputError(f"{path} is not valid ARFF. {error.message.replace('%d', str(file.taken))}") from None
     except InputError:
         raise
     except (ValueError, csv.Error, re.error) as error:
-        raise InputError(f"{path}, line {decoder.line}, is not valid ARFF: {error}.") from None
-    sheet = Sheet(path, rows, remarks=["ARFF"], declared=decoder.kinds, missing=["?"])
-    sheet.take_header()
+        raise InputError(f"{path}, line {file.taken}, is not valid ARFF: {error}.") from None
+    sheet = Sheet(path, rows, remarks=["ARFF"], declared=file.kinds, missing=["?"])
+    sheet.take_header(may_repeat=False)
     return sheet
 
 
-def _numbered_rows(path: Path, text: str, decoder: _Decoder) -> Iterator[tuple[int, list[str]]]:
+def _numbered_rows(path: Path, file: _PlainFile) -> Iterator[tuple[int, list[str]]]:
     """The names, then the data, with dates in ISO form."""
-    lines = [line.strip() for line in text.split("\n")]
-    contents = decoder.decode(lines, return_type=arff.DENSE_GEN)
-    data_lines = sum(1 for line in lines[decoder.line :] if line and not line.startswith("%"))
-    if data_lines * len(decoder.kinds) > MAX_CELLS or data_lines > MAX_ROWS:
+    data = arff.load(file, return_type=arff.DENSE_GEN)["data"]
+    data_lines = sum(1 for line in file.lines[file.taken :] if line and not line.startswith("%"))
+    if data_lines * len(file.names) > MAX_CELLS or data_lines > MAX_ROWS:
         raise too_large(path)
-    yield decoder.line, [name for name, _ in contents["attributes"]]
-    for values in contents["data"]:
+    yield file.taken, file.names
+    for values in data:
         cells = ["?" if value is None else value for value in values]
-        for i, form in decoder.date_formats.items():
+        for i, form in file.date_formats.items():
             if cells[i] != "?":
                 cells[i] = datetime.strptime(cells[i], form).isoformat(" ")
-        yield decoder.line, cells
+        yield file.taken, cells
 
 
 def _strptime_format(java: str) -> str:

@@ -64,7 +64,7 @@ def split_unit(cell: str) -> tuple[str, str]:
     if cell.endswith("%") or _is_currency(cell[-1:]):
         return _signed(cell[:-1].strip()), cell[-1]
     number, _, word = cell.rpartition(" ")
-    return (number, word) if number and not word[0].isdecimal() else (cell, "")
+    return (number, word) if number and word and not word[0].isdecimal() else (cell, "")
 
 
 def usual_unit(cells: Iterable[str]) -> str:

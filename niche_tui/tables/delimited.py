@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from niche_tui.common.errors import InputError
 from niche_tui.tables.sheets import MAX_CELLS, Sheet, below_titles, gather, name_key, too_large
 
+SEPARATORS = "\t;|,"  # of equals the first is taken, since the later ones are commoner within cells
 NO_SEPARATOR = "\0"  # for a file with one column
 
 
@@ -23,21 +25,19 @@ def read_delimited(path: Path, text: str, lone_name: str) -> Sheet:
 
 
 def _separator(lines: list[str]) -> str:
-    """One that parts most rows. CleverCSV chooses if several do, and spaces count only if nothing else does."""
-    candidates = [mark for mark in ",;\t|" if _parts_most_rows(lines, mark)]
-    if len(candidates) > 1:
-        from clevercsv import Detector
-
-        dialect = Detector().detect("".join(lines[:100]), delimiters=candidates)
-        return str(dialect.delimiter) if dialect and dialect.delimiter else NO_SEPARATOR
-    if candidates:
-        return candidates[0]
-    return " " if _parts_most_rows(lines, " ") else NO_SEPARATOR
+    """Of those that part most rows, the one that does it most evenly. Spaces count only if nothing else does."""
+    for marks in (SEPARATORS, " "):
+        samples = {mark: list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), 200)) for mark in marks}
+        parting = [mark for mark, rows in samples.items() if 2 * sum(len(row) > 1 for row in rows) > len(rows)]
+        if parting:
+            return max(parting, key=lambda mark: _even_rows(samples[mark]))
+    return NO_SEPARATOR
 
 
-def _parts_most_rows(lines: list[str], mark: str) -> bool:
-    rows = list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), 200))
-    return 2 * sum(len(row) > 1 for row in rows) > len(rows)
+def _even_rows(rows: list[list[str]]) -> int:
+    """How many have the commonest width. A wrong separator cuts through quoted cells, and leaves their marks behind."""
+    widths = Counter(len(row) for row in rows if len(row) > 1 and '"' not in "".join(row))
+    return max(widths.values(), default=0)
 
 
 def _numbered_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

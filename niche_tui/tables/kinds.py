@@ -34,7 +34,7 @@ class Guess(NamedTuple):
 
 def guess(sheet: Sheet, index: int, counts: Counter[str]) -> Guess:
     """`counts` has the column's values that are not missing."""
-    declared = sheet.declared[index] if sheet.declared else ""
+    declared = sheet.declared.get(index)
     if declared == "text":
         found = _text(counts, "text that hardly repeats")
     else:
@@ -46,8 +46,8 @@ def guess(sheet: Sheet, index: int, counts: Counter[str]) -> Guess:
 
 def guess_target(sheet: Sheet, index: int, counts: Counter[str]) -> Guess:
     """A number or a category. If the values are numbers, the note says which reading was taken."""
-    name, declared = sheet.names[index], sheet.declared[index] if sheet.declared else ""
-    if declared == "category" or _by_values(counts).kind != "number":
+    name = sheet.names[index]
+    if sheet.is_nominal(index) or _by_values(counts).kind != "number":
         return Guess("category")
     bare = without_unit(islice(counts, SAMPLE), usual_unit(counts)).values()
     numbers = set(numbers_in(bare, decimal_mark(bare) or sheet.decimal_mark).values())

@@ -13,16 +13,26 @@ from msgspec.structs import replace
 from niche_tui.common.errors import InputError, unknown
 from niche_tui.common.spelling import option
 from niche_tui.common.text import counted
-from niche_tui.tables.cells import MISSING, folded, is_padded, listed, number_text, numbers_in, usual_unit
+from niche_tui.tables.cells import (
+    MISSING,
+    folded,
+    is_number,
+    is_padded,
+    listed,
+    number_text,
+    numbers_in,
+    split_unit,
+    usual_unit,
+)
 from niche_tui.tables.columns import MAX_CLASSES, Column, Table
 from niche_tui.tables.formats import read_sheet
 from niche_tui.tables.kinds import Guess, guess, guess_target
 from niche_tui.tables.new_rows import matched_sheet
 from niche_tui.tables.options import KINDS, Source, TableOptions, as_option
-from niche_tui.tables.sheets import KINDS_READ, Sheet
-from niche_tui.tables.values import read_values, with_categories
+from niche_tui.tables.sheets import KINDS_READ, Row, Sheet
+from niche_tui.tables.values import missing_cells, read_values, with_categories
 
-EMPTY, ASKED = "empty", "as asked"
+TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 
 @contextmanager
@@ -56,7 +66,7 @@ def read_table(source: Source, options: TableOptions, target_kind: str = "") -> 
     size = [counted(len(sheet.rows), "row"), counted(len(names), "column")]
     opening = ", ".join([*size, "a header" if sheet.header else "no header", *sheet.remarks])
 
-    notes = _drop_unlabelled(sheet, goal)
+    notes = _drop_unlabelled(sheet, goal) + _drop_totals(sheet, goal)
     columns: list[Column] = []
     ignored: dict[str, Guess] = {}
     gaps: set[str] = set()
@@ -65,7 +75,7 @@ def read_table(source: Source, options: TableOptions, target_kind: str = "") -> 
             continue
         counts = sheet.present(cells)
         if index in unwanted or not counts:
-            found = Guess("", ASKED if index in unwanted else EMPTY)
+            found = Guess("", "as asked" if index in unwanted else "empty")
         else:
             found = Guess(kinds[index]) if index in kinds else guess(sheet, index, counts)
         if found.ignored:
@@ -83,7 +93,7 @@ def read_table(source: Source, options: TableOptions, target_kind: str = "") -> 
     # In an order of their own, so that moving a column in the file does not change the run.
     columns.sort(key=lambda column: _natural(column.name))
 
-    as_typed = goal in kinds or _is_nominal(sheet, goal)
+    as_typed = goal in kinds or sheet.is_nominal(goal)
     target = _target(sheet, goal, kinds.get(goal, target_kind), as_typed, notes)
     missing = None if sheet.missing is MISSING else list(sheet.missing)
     table = Table(columns, target, len(sheet.rows), names=names, header=bool(sheet.header), missing=missing)
@@ -120,16 +130,34 @@ def _unwanted(sheet: Sheet, options: TableOptions, goal: int) -> set[int]:
 
 
 def _drop_unlabelled(sheet: Sheet, goal: int) -> list[str]:
-    """Rows of units or totals go this way too."""
-    dropped = [row for row in sheet.rows if sheet.is_missing(row.cells[goal])]
-    advice = _missing_advice({row.cells[goal] for row in dropped})
+    """Rows of units go this way too."""
+    gaps = missing_cells(sheet, sheet.cells(goal))
+    dropped, advice = [row for row in sheet.rows if row.cells[goal] in gaps], _missing_advice(gaps)
     if len(dropped) == len(sheet.rows):
         raise InputError(f"No row of {sheet.path} has a value for {sheet.names[goal]}{advice}.")
-    if not dropped:
+    return [note + advice for note in _leave_out(sheet, dropped, "for having no target")]
+
+
+def _drop_totals(sheet: Sheet, goal: int, known: Sequence[Column] = ()) -> list[str]:
+    """Among the last five rows, those with a number for a target and a label, such as Total, that no other row has.
+
+    The `known` columns' categories are no such labels.
+    """
+    totals, labels = [], set(TOTALS) - {folded(category) for column in known for category in column.categories}
+    for row in sheet.rows[1:][-5:]:
+        column, label = next((column, cell) for column, cell in enumerate(row.cells) if cell)
+        is_total = folded(label).removesuffix(":") in labels and is_number(split_unit(row.cells[goal])[0])
+        if is_total and sheet.cells(column).count(label) == 1:
+            totals.append(row)
+    return _leave_out(sheet, totals, "as totals")
+
+
+def _leave_out(sheet: Sheet, rows: list[Row], reason: str) -> list[str]:
+    if not rows:
         return []
-    sheet.rows = [row for row in sheet.rows if not sheet.is_missing(row.cells[goal])]
-    lines = listed([str(row.line) for row in dropped], 3)
-    return [f"Left out of {sheet.path.name} for having no target: line {lines}{advice}"]
+    lines = {row.line for row in rows}
+    sheet.rows = [row for row in sheet.rows if row.line not in lines]
+    return [f"Left out of {sheet.path.name} {reason}: line {listed([str(row.line) for row in rows], 3)}"]
 
 
 def _column(
@@ -139,16 +167,11 @@ def _column(
     if found.note:
         notes.append(f"In {column.name}, {found.note}")
     if found.kind == "category":
-        column = with_categories(column, counts, notes, exact=_is_nominal(sheet, index))
+        column = with_categories(column, counts, notes, exact=sheet.is_nominal(index))
     elif found.kind == "number":
         column = replace(column, unit=usual_unit(counts))
     column, values = read_values(column, sheet, cells, notes)
     return column.holding(values)
-
-
-def _is_nominal(sheet: Sheet, index: int) -> bool:
-    """Whether the file lists the column's categories itself."""
-    return bool(sheet.declared) and sheet.declared[index] == "category"
 
 
 def _target(sheet: Sheet, index: int, kind: str, as_typed: bool, notes: list[str]) -> Column:
@@ -178,7 +201,7 @@ def _with_classes(target: Column, sheet: Sheet, index: int, as_typed: bool, note
             f"The target, {target.name}, has {count:,} different values. Rules predict a class, one of at most "
             f"{MAX_CLASSES}: choose another column, sort this one's values into bands, or fit a formula to numbers."
         )
-    target = with_categories(target, Counter(cells), notes, exact=_is_nominal(sheet, index))
+    target = with_categories(target, Counter(cells), notes, exact=sheet.is_nominal(index))
     return _extended(target, rows, sheet, cells, notes)
 
 
@@ -190,7 +213,7 @@ def _extended(column: Column, rows: int, sheet: Sheet, cells: Sequence[str], not
 def _with_test(table: Table, source: Source, as_typed: bool, notes: list[str]) -> Table:
     """Categories that only the test file has are added, so that its rows can be shown as they were typed."""
     sheet, (*places, goal) = matched_sheet(source, table, [*table.columns, table.target])
-    notes += _drop_unlabelled(sheet, goal)
+    notes += _drop_unlabelled(sheet, goal) + _drop_totals(sheet, goal, table.columns)
     columns = []
     for column, place in zip(table.columns, places, strict=True):
         cells = sheet.cells(place)

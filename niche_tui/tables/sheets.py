@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
 from pathlib import Path
 from statistics import median_high
 from typing import NamedTuple
@@ -35,7 +34,7 @@ class Sheet:
     separator: str = ""  # none in ARFF and .xlsx
     remarks: list[str] = field(default_factory=list)  # on where in the file the table was found
     header: Row | None = None
-    declared: list[str] = field(default_factory=list)  # each column's kind, or "text", if the file says
+    declared: dict[int, str] = field(default_factory=dict)  # each column's kind, or "text", if the file says
     missing: Sequence[str] = MISSING  # in lower case
 
     @property
@@ -53,6 +52,10 @@ class Sheet:
     def cells(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows]
 
+    def is_nominal(self, column: int) -> bool:
+        """Whether the file lists the column's categories itself."""
+        return self.declared.get(column) == "category"
+
     def is_missing(self, cell: str) -> bool:
         return not cell or cell.lower() in self.missing
 
@@ -60,7 +63,7 @@ class Sheet:
         """How often each value occurs, in order of appearance."""
         counts = Counter(cells)
         gaps = {"", *self.missing}
-        for gap in list(compress(counts, map(gaps.__contains__, map(str.lower, counts)))):
+        for gap in [cell for cell in counts if cell.lower() in gaps]:
             del counts[gap]
         return counts
 
@@ -100,10 +103,11 @@ class Sheet:
             f"{'The' if self.header else 'There is no header; the'} columns are: {listed(shown, 100)}."
         )
 
-    def take_header(self) -> None:
-        """Takes its copies too, which files have that were joined."""
-        place, self.header = self.place(0), self.rows[0]
-        self.rows = [row for row in self.rows if row.cells != self.header.cells]
+    def take_header(self, may_repeat: bool = True) -> None:
+        """Files that were joined repeat their header. A row that equals a header of numbers is data, though."""
+        place, self.header = self.place(0), self.rows.pop(0)
+        if may_repeat and not all(map(is_number, self.header.cells)):
+            self.rows = [row for row in self.rows if row.cells != self.header.cells]
         if not self.rows:
             raise InputError(f"{self.path} has a header but no rows.")
         for name, times in Counter(self.names).items():

@@ -11,13 +11,23 @@ from msgspec.structs import replace
 from niche_tui.common.arrays import Floats
 from niche_tui.common.errors import InputError
 from niche_tui.common.spelling import option
-from niche_tui.tables.cells import category_key, decimal_mark, folded, listed, numbers_in, without_unit
+from niche_tui.tables.cells import (
+    category_key,
+    decimal_mark,
+    folded,
+    is_number,
+    listed,
+    numbers_in,
+    usual_unit,
+    without_unit,
+)
 from niche_tui.tables.columns import Column
 from niche_tui.tables.dates import Order, date_text, dates_in
 from niche_tui.tables.options import as_option
 from niche_tui.tables.sheets import Sheet
 
 PLAIN = re.compile(r"[-+.0-9eE]*")
+WHOLE = re.compile(r"0*(0|[1-9][0-9]*)(?:\.0)?")
 UNSEEN = -1.0  # the value of a category that the table does not have
 
 
@@ -28,6 +38,8 @@ def read_values(column: Column, sheet: Sheet, cells: Sequence[str], notes: list[
     present = sheet.present(cells)
     if column.categories:
         known = _places(column, present)
+        if unseen := [f"'{cell}'" for cell, place in known.items() if place == UNSEEN]:
+            notes.append(f"In {column.name}, the table never had {listed(unseen, 3)}")
     elif column.dates:
         column, known = _dates(column, sheet, cells, present, notes)
     else:
@@ -43,11 +55,21 @@ def read_values(column: Column, sheet: Sheet, cells: Sequence[str], notes: list[
     return column, np.array([known.get(cell, np.nan) for cell in cells])
 
 
+def missing_cells(sheet: Sheet, cells: Sequence[str]) -> set[str]:
+    """With a missing number however it is written."""
+    present = sheet.present(cells)
+    gaps = set(cells) - present.keys()
+    if any(map(is_number, sheet.missing)):
+        _, numbers = _numbers(Column("", b"", unit=usual_unit(present)), sheet, present, [])
+        gaps.update(cell for cell, number in numbers.items() if np.isnan(number))
+    return gaps
+
+
 def with_categories(column: Column, counts: Counter[str], notes: list[str], *, exact: bool = False) -> Column:
     """Adds those that it lacks, after its own. Unless `exact`, each goes by its commonest spelling."""
     key = str if exact else category_key
     own = set(column.categories)
-    usual = {key(category): category for category in column.categories}
+    usual = _respelt_numbers(column, counts) | {key(category): category for category in column.categories}
     spelling = {cell: usual.setdefault(key(cell), cell) for cell, _ in counts.most_common() if cell not in own}
     if changed := [f"'{typed}' as '{category}'" for typed, category in spelling.items() if typed != category]:
         notes.append(f"In {column.name}, read {listed(changed, 2)}")
@@ -60,7 +82,15 @@ def with_categories(column: Column, counts: Counter[str], notes: list[str], *, e
 def _places(column: Column, present: Collection[str]) -> dict[str, float]:
     exact = {category: float(i) for i, category in enumerate(column.categories)}
     by_key = {category_key(category): place for category, place in exact.items()}
+    exact |= {cell: exact[category] for cell, category in _respelt_numbers(column, present).items()}
     return {cell: exact.get(cell, by_key.get(category_key(cell), UNSEEN)) for cell in present}
+
+
+def _respelt_numbers(column: Column, cells: Collection[str]) -> dict[str, str]:
+    """The category of each cell that writes one as another program would: 02305 as 2305, or 1 as 1.0."""
+    by_digits = {found[1]: category for category in column.categories if (found := WHOLE.fullmatch(category))}
+    others = (WHOLE.fullmatch(cell) for cell in set(cells).difference(column.categories))
+    return {found[0]: by_digits[found[1]] for found in others if found and found[1] in by_digits}
 
 
 def _plain_numbers(column: Column, sheet: Sheet, cells: Sequence[str]) -> tuple[Column, Floats] | None:

@@ -2,6 +2,7 @@
 
 import msgspec
 import numpy as np
+import pandas
 import pytest
 
 from niche_tui.common.errors import InputError
@@ -30,6 +31,20 @@ def test_kinds_spellings_marks_and_missing_words_are_the_stored_ones(read):
     assert new.names == ["Made", "Code", "extra", "Price", "Zone"]
     assert new.rows == [["01/02/1970", "20", "two\nlines", "1,234 €", "EUROPE"], ["-", "7", "", "3", "NA"]]
     np.testing.assert_array_equal(new.values, [[1, -1], [31, np.nan], [1.234, 3], [0, 1]])  # code, made, price, zone
+
+
+def test_numbered_categories_are_known_as_numbers_and_new_ones_are_reported(read):
+    new = read(HEADER + "NA;1;a;-;1\nNA;1;a;-;20.0\nNA;1;a;-;7\n")
+    assert new.values[0].tolist() == [0, 1, -1]
+    assert new.notes == ["In code, the table never had '7'"]
+
+
+@pytest.mark.parametrize("names", [[0, 1], ["a", "b"]])
+def test_a_data_frame_keeps_a_row_that_equals_its_names(names):
+    frame = pandas.DataFrame([names, names[::-1]] * 2, columns=names)
+    table = read_table(frame, TableOptions(str(names[1])))
+    assert table.rows == 4
+    assert read_new_rows(frame, table).values.tolist() == [[0, 1, 0, 1]]
 
 
 def test_rows_with_no_class_are_kept(read):

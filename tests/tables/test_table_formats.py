@@ -69,6 +69,13 @@ def test_arff_is_read_as_it_declares(read):
     assert "Numbers: hours, lamp no" in read(ARFF, kinds={"lamp no": "number"}).account
 
 
+def test_arff_keeps_escaped_names_long_lists_and_a_row_that_equals_its_names(read):
+    many = ",".join(f"v{i}" for i in range(200))
+    declarations = f"@attribute 'it\\'s' {{{many},\"it's\",'{many} more'}}\n@attribute c {{c,d}}\n"
+    table = read(f'@relation r\n{declarations}@data\n"it\'s",c\nv7,d\n')
+    assert cells(table) == {"it's": ["it's", "v7"], "c": ["c", "d"]}
+
+
 def test_sparse_arff(read):
     table = read("@relation r\n@attribute n real\n@attribute c {1,0}\n@data\n{0 2.5}\n{1 0}\n")
     assert cells(table) == {"n": ["2.5", "0"], "c": ["1", "0"]}

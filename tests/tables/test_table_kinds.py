@@ -95,7 +95,7 @@ def test_any_finite_number_is_read(read):
         read([*cells, "1e999"])
 
 
-@pytest.mark.parametrize("codes", [["02305", "10001", "04777"], ["(1)", "(2)"], ["1.2.10", "1.13.10"]])
+@pytest.mark.parametrize("codes", [["02305", "10001", "04777"], ["(1)", "(2)"], ["1.2.10", "1.13.10"], ["A -", "( )"]])
 def test_codes_are_categories_as_typed(read, codes):
     table = read(codes * 5)
     assert (table.columns[0].categories, shown(table)) == (sorted(codes), codes * 5)

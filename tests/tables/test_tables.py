@@ -1,7 +1,9 @@
 """Reading users' tables."""
 
+import csv
 import gzip
 import random
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 from niche_tui.common.errors import InputError
 from niche_tui.tables import sheets
 from niche_tui.tables.cells import numbers_in
+from niche_tui.tables.formats import read_sheet
 from niche_tui.tables.options import TableOptions
 from niche_tui.tables.reading import read_table
 
@@ -165,6 +168,53 @@ def test_a_number_with_two_readings_is_reported(read, separator, other, value):
     table = read(text_of([["a", "b", "class"], ["1,234", other, "x"], *[["7", other, "x"]] * 3], separator))
     assert table.values[0, 0] == value
     assert f"'1,234' is read as {value}" in table.account
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_cells_may_hold_the_other_separators(separator):
+    rng = random.Random(1)
+    pairs = [("87,50 €", "9,25 €"), ("Lee, Kim", "it's so, I think"), ("a;b", "a;b;c"), ("War|Drama", "War|Drama|Epic")]
+    for first, second in permutations(pairs, 2):
+        rows = [["a", "b"], *([rng.choice(first), rng.choice(second)] for _ in range(20))]
+        with Path("t.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter=separator).writerows(rows)
+        assert [row.cells for row in read_sheet("t.csv").rows] == rows
+
+
+@pytest.mark.parametrize(("line", "row"), [("1,5 €\t2,5", ["1,5 €", "2,5"]), ('1,"a;b"', ["1", "a;b"])])
+def test_the_separator_is_found_without_a_header(line, row):
+    Path("t.csv").write_text(f"{line}\n" * 5, encoding="utf-8")
+    assert read_sheet("t.csv").rows[0].cells == row
+
+
+def test_a_row_like_a_header_of_numbers_is_data(read):
+    assert read("0,1,2\n" + "0,1,2\n1,0,1\n" * 3, "2").rows == 6
+
+
+@pytest.mark.parametrize("labels", [["Total"], ["SUM:", "Average"]])
+def test_totals_are_no_part_of_a_numeric_target(read, labels):
+    text = "name,hours,mark\n" + "".join(f"pupil {chr(65 + i)},{i},{i + 0.5}\n" for i in range(12))
+    table = read(text + "".join(f"{label},66,72\n" for label in labels), "mark")
+    assert table.numbers.tolist() == [i + 0.5 for i in range(12)]
+    assert "as totals: line 14" in table.account
+
+
+def test_a_category_that_is_called_average_is_no_total(read):
+    rows = "poor,1.5\naverage,2.5\n"
+    table = read("skill,mark\n" + rows * 6, "mark", test="skill,mark\n" + rows)
+    assert (table.rows, table.test_rows) == (12, 2)
+
+
+@pytest.mark.parametrize("values", [("0.5", "1.5"), ("0.0", "1.0")])
+def test_a_target_is_missing_however_its_number_is_written(read, values):
+    table = read("x,y\n1,{}\n2,{}\n3,-999.0\n".format(*values), "y", missing=["-999"])
+    assert table.rows == 2
+    assert "no target: line 4" in table.account
+
+
+def test_a_test_file_may_write_numbered_categories_as_numbers(read):
+    table = read("zip,class\n" + "02305,a\n10001,b\n" * 3, test="zip,class\n2305,a\n10001.0,b\n7,b\n")
+    assert cells(table)["zip"][6:] == ["02305", "10001", "7"]
 
 
 def test_a_test_file_is_matched_by_name_and_changes_no_training_cell(read):
