@@ -74,6 +74,10 @@ def test_any_text_is_a_formula_or_is_refused(pieces):
     assert not np.isinf(formula(np.linspace(-1, 1, 5))).any()
 
 
+def test_raised_digits_are_one_power_and_a_variable_may_be_a_micro_sign():
+    assert Formula("µ²³ + µ⁴", ["µ"])(np.array([2.0])).tolist() == [2**23 + 2**4]
+
+
 def test_a_formula_may_be_typed_as_it_is_printed():
     assert peaks_of("\n 1 − (x − π/10)^2\n  − 0×x² ")[0].place == pytest.approx([math.pi / 10])
 
@@ -103,6 +107,7 @@ def test_a_formula_may_be_typed_as_it_is_printed():
         (["x", "x = [0, inf]"], "must rise"),
         (["x", "x = 3"], "two numbers"),
         (["e", "e = [0, 1]"], "another name"),
+        (["π", "'π' = [0, 1]"], "another name"),
         (["x", "x = [0, 1]\ny = [0, 1]\nz = [0, 1]"], "one or two variables, not 3"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

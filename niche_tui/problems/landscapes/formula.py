@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -40,7 +41,7 @@ OPERATORS: dict[type[ast.AST], Callable[..., Floats]] = {
     ast.USub: np.negative,
     ast.UAdd: np.positive,
 }
-AS_TYPESET = str.maketrans({"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "π": "pi", "²": "**2", "³": "**3"})
+AS_TYPESET = str.maketrans({"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "π": "pi"})
 ALLOWED = f"Use numbers, the variables, + - * / **, brackets, {', '.join(CONSTANTS)}, and {', '.join(FUNCTIONS)}."
 
 
@@ -54,7 +55,7 @@ Step = Call | str | float
 
 class Formula:
     def __init__(self, text: str, variables: Sequence[str]) -> None:
-        self._variables = variables
+        self._variables = [normalize("NFKC", name) for name in variables]  # as the parser gives names
         steps, waiting = list[Step](), [_parsed(text)]
         while waiting:
             step, operands = self._step(waiting.pop())
@@ -115,6 +116,7 @@ def _call(name: str, arguments: int) -> Call:
 def _parsed(text: str) -> ast.expr:
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The fitness formula has {len(text):,} characters; the most is {MOST_CHARACTERS:,}.")
+    text = re.sub("[⁰¹²³⁴-⁹]+", lambda raised: "**" + normalize("NFKC", raised[0]), text)
     text = " ".join(text.translate(AS_TYPESET).split())
     if not text:
         raise InputError("The fitness formula is empty.")

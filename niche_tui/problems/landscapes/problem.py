@@ -21,7 +21,7 @@ from niche_tui.common.records import (
     Share,
     Values,
 )
-from niche_tui.problems.landscapes.formula import CONSTANTS, FUNCTIONS
+from niche_tui.problems.landscapes.formula import AS_TYPESET, CONSTANTS, FUNCTIONS
 from niche_tui.problems.landscapes.terrain import Terrain, terrain_of
 from niche_tui.problems.problem import Problem
 
@@ -97,7 +97,7 @@ def _range_of(name: str, ends: object) -> tuple[float, float]:
         raise InputError(f"{name} must come before [variables].")
     if not (name.isidentifier() and len(name) <= LONGEST_NAME) or keyword.iskeyword(name):
         raise InputError(f"A variable's name must be one word of up to {LONGEST_NAME} characters, and not '{name}'.")
-    if name in FUNCTIONS or name in CONSTANTS:
+    if name in FUNCTIONS or name.translate(AS_TYPESET) in CONSTANTS:
         raise InputError(f"{name} already has a meaning in formulas. Give the variable another name.")
     if not (isinstance(ends, list) and len(ends) == 2 and all(type(end) in (int, float) for end in ends)):
         raise InputError(f"The variable {name} needs a range of two numbers, as in {name} = [0, 1].")

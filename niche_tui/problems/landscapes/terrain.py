@@ -58,7 +58,8 @@ class Terrain:
         ends = zip(self._low, self._high, sides, strict=True)
         first, *others = (low + np.arange(side) / (side - 1) * (high - low) for low, high, side in ends)
         strips = np.array_split(first, max(1, int(np.prod(sides)) // POINTS_AT_ONCE))
-        return np.concatenate([self._formula(*np.ix_(strip, *others)) for strip in strips])
+        grids = (np.meshgrid(strip, *others, indexing="ij", sparse=True) for strip in strips)
+        return np.concatenate([self._formula(*grid) for grid in grids])
 
     def check(self) -> None:
         """Quickly, and so on a coarse grid."""
