@@ -87,7 +87,8 @@ def _in_python(given: object) -> Problem:
 def _refuse_table_options(table: TableOptions, name: str) -> None:
     for key, value in vars(table).items():
         if value is not None and (key == "test" or value):
-            raise InputError(f"{option(key)} describes a table, and {name} is not one.")
+            advice = " A problem file takes such options as keys." if name.lower().endswith(".toml") else ""
+            raise InputError(f"{option(key)} describes a table, and {name} is not one.{advice}")
 
 
 def _parsed(text: str) -> dict[str, Any]:
