@@ -138,7 +138,8 @@ def test_categories_dates_and_gaps_are_inputs(saved):
     new = saved({"size": ["", 1], "day": ["2024-02-11"] * 2, "colour": ["Dark Red", "pink"]}, "new.csv")
     found = niche_tui.load("s.json").predictions(new)
     assert found.values == pytest.approx([19.5, 6], abs=0.6)
-    assert "1 missing value taken as 4" in found.notes[0]
+    assert "never had 'pink'" in found.notes[0]
+    assert "1 missing value taken as 4" in found.notes[1]
 
 
 @pytest.mark.parametrize(
