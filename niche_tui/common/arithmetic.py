@@ -13,7 +13,7 @@ from niche_tui.common.arrays import Floats
 # Each is split so that a whole multiple of its first part is exact.
 LN2 = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 PI = 3.1415926534682512, 1.2154201012607932e-10, 4.044532497591901e-21
-EXP_SERIES = [1 / math.factorial(n) for n in range(14)]
+EXP_SERIES = np.array([1 / math.factorial(n) for n in range(14)])  # an array, so that kernels can read it
 SIN_SERIES = [(-1) ** n / math.factorial(2 * n + 1) for n in range(11)]
 ATANH_SERIES = [1 / (2 * n + 1) for n in range(11)]
 LARGEST_ANGLE = 1e15  # beyond it, neighbouring numbers are a good part of a turn apart
@@ -67,7 +67,7 @@ def _wave(x: Floats, lead: float) -> Floats:
     return np.where(np.abs(x) < LARGEST_ANGLE, sign * rest * _series(SIN_SERIES, rest * rest), np.nan)
 
 
-def _series(coefficients: list[float], x: Floats) -> Floats:
+def _series(coefficients: Floats | list[float], x: Floats) -> Floats:
     total = x * coefficients[-1]
     for coefficient in coefficients[-2:0:-1]:
         total += coefficient

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from niche_tui.common.arithmetic import EXP_SERIES, LN2
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import kernel
 from niche_tui.measures.case_distances import RewardDistances
@@ -20,6 +21,7 @@ LARGEST_ERROR = 1e290  # so that no sum overflows
 SCALE_SAMPLE = 4096  # how many errors the scale is taken from
 DISTANCE_SAMPLE = 64  # how many cases the mean distance is taken from
 FAINT = 1e-15  # a cover so small that some of its rewards may have been lost
+FAINTEST_POWER = 230.0  # from here on a reward is 0, and not under 1e-100, so that dividing by a cover is safe
 LANES = 32
 LOG2_E = 1.4426950408889634
 
@@ -93,14 +95,11 @@ class GradedErrors(CaseResults):
     def rewards(self) -> Matrix:
         if not self.scale:
             return np.asarray(self.rows == 0, self.rows.dtype)
+        rewards = np.empty(self.rows.shape, self.rows.dtype)
         if self.rows.dtype == np.float64:
-            with np.errstate(over="ignore", under="ignore"):
-                rewards = self.rows / -self.scale
-                np.exp(rewards, out=rewards)
-            rewards[rewards <= 1e-100] = 0  # so that dividing by a cover is safe
-            return np.asarray(rewards)
-        rewards = np.empty(self.rows.shape, np.float32)
-        _single_rewards(self.rows.ravel(), np.float32(min(LOG2_E / self.scale, 1e38)), rewards.ravel())
+            _double_rewards(self.rows.ravel(), self.scale, rewards.ravel())
+        else:
+            _single_rewards(self.rows.ravel(), np.float32(min(LOG2_E / self.scale, 1e38)), rewards.ravel())
         return rewards
 
     def matrix(self, individuals: Ints | slice = slice(None)) -> Floats:
@@ -228,8 +227,22 @@ def _add_rows(rows: Matrix, shares: Floats, totals: Floats) -> None:
 
 
 @kernel
+def _double_rewards(errors: Matrix, scale: float, rewards: Matrix) -> None:
+    """`exp(-error / scale)`, to the last digit or so. numpy's own gives other last digits on other processors."""
+    for i in range(len(errors)):
+        power = errors[i] / scale
+        power = power if power < FAINTEST_POWER else FAINTEST_POWER
+        whole = np.int32(power * LOG2_E + 0.5)
+        x, series = (whole * LN2[0] - power) + whole * LN2[1], 0.0
+        for term in range(len(EXP_SERIES)):
+            series = series * x + EXP_SERIES[len(EXP_SERIES) - 1 - term]
+        halving = np.int64((1023 - np.int64(whole)) << 52).view(np.float64)  # a float's exponent field
+        rewards[i] = series * halving if power < FAINTEST_POWER else 0.0
+
+
+@kernel
 def _single_rewards(errors: Matrix, rate: np.float32, rewards: Matrix) -> None:
-    """`2 ** (-rate * error)`, to six figures. numpy's own gives other last digits on other processors."""
+    """`2 ** (-rate * error)`, likewise, to six figures."""
     f = np.float32
     for i in range(len(errors)):
         power = errors[i] * rate

@@ -183,3 +183,10 @@ def test_every_kind_can_select_on_a_sample_and_still_branch_exactly(problem):
     straight = niche_tui.run(problem, switches={5: "lexicase"}, **small)
     assert straight.branch(at=5).table().equals(straight.table())
     assert niche_tui.run(problem, **small).branch(5, "lexicase").table().equals(straight.table())
+
+
+def test_rewards_are_right_to_the_last_digit_or_so():
+    errors = np.concatenate([[0, 1e-300, 229.9], np.random.default_rng(1).uniform(0, 229, 2000)])
+    rewards = GradedErrors(np.array([[*errors, 230, 1e290, np.inf]]), 1.0).rewards[0]
+    assert rewards.tolist() == pytest.approx([*map(math.exp, -errors), 0, 0, 0], rel=5e-16, abs=0)
+    assert rewards[0] == 1
