@@ -82,7 +82,7 @@ def read_arff(path: Path, text: str) -> Sheet:
         raise
     except (ValueError, csv.Error, re.error) as error:
         raise InputError(f"{path}, line {file.taken}, is not valid ARFF: {error}.") from None
-    sheet = Sheet(path, rows, remarks=["ARFF"], declared=file.kinds, missing=["?"])
+    sheet = Sheet(path, rows, remarks=["ARFF"], declared=file.kinds, is_arff=True, missing=["?"])
     sheet.take_header(may_repeat=False)
     return sheet
 

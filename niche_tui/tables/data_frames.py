@@ -19,6 +19,7 @@ def read_data_frame(frame: Any) -> Sheet:
     columns = [list(map(_text, values.tolist(), values.isna().tolist())) for _, values in frame.items()]
     typed = [[str(name) for name in frame.columns], *map(list, zip(*columns, strict=True))]
     sheet = Sheet(NAME, [Row(line, list(map(tidy, row)), row) for line, row in enumerate(typed, 1)], missing=())
+    sheet.declared = {place: "category" for place, kind in enumerate(frame.dtypes) if kind.name == "category"}
     sheet.take_header(may_repeat=False)
     return sheet
 

@@ -30,7 +30,7 @@ def read_sheet(source: Source, missing: Sequence[str] | None = None, lone_name: 
     sheet = _sheet(Path(source), lone_name) if isinstance(source, str | os.PathLike) else read_data_frame(source)
     if missing is not None:
         sheet.missing = [tidy(word).lower() for word in missing]
-        if sheet.declared:
+        if sheet.is_arff:
             sheet.missing.append("?")  # part of ARFF's syntax
     return sheet
 

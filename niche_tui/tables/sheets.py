@@ -35,6 +35,7 @@ class Sheet:
     remarks: list[str] = field(default_factory=list)  # on where in the file the table was found
     header: Row | None = None
     declared: dict[int, str] = field(default_factory=dict)  # each column's kind, or "text", if the file says
+    is_arff: bool = False
     missing: Sequence[str] = MISSING  # in lower case
 
     @property
@@ -93,7 +94,7 @@ class Sheet:
         usual = [i for i, name in enumerate(self.names) if folded(name) in TARGET_NAMES]
         if len(usual) == 1:
             return usual[0]
-        if self.declared:
+        if self.is_arff:
             return len(self.declared) - 1
         remarks = f" ({', '.join(self.remarks)})" if self.remarks else ""
         labels = self.header.cells if self.header else [f"({cell}, ...)" for cell in self.rows[0].cells]

@@ -47,6 +47,13 @@ def test_a_data_frame_keeps_a_row_that_equals_its_names(names):
     assert read_new_rows(frame, table).values.tolist() == [[0, 1, 0, 1]]
 
 
+def test_a_data_frame_may_declare_numbers_to_be_categories():
+    floors = [1, 2, 3, 14, 25, 36, 47] * 3
+    frame = pandas.DataFrame({"floor": pandas.Categorical(floors), "height": floors, "class": list("aab") * 7})
+    floor, height = read_table(frame, TableOptions()).columns
+    assert sorted(map(int, floor.categories)) == floors[:7] and not height.categories
+
+
 def test_rows_with_no_class_are_kept(read):
     assert read(HEADER + "NA;1;;1970-01-03;01\nNA;2;b;1970-01-04;01\n").values[1].tolist() == [2, 3]
 

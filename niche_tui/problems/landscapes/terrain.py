@@ -120,7 +120,10 @@ class Terrain:
         outside = ((around < 0) | (around > 1)).any(axis=2)
         beside = np.where(outside, -np.inf, np.nan_to_num(self.heights(around), nan=-np.inf)).max(axis=1)
         for place in places[heights - beside > HELD_WITHIN * span]:
-            raise InputError(f"The fitness rises without limit near {self.text(place, 4)}. Cap it, as in min(10, ...).")
+            raise InputError(
+                f"The fitness jumps, or rises without limit, near {self.text(place, 4)}: that peak has no width to "
+                "hold. Change the range, or cap it, as in min(10, ...)."
+            )
         return places, heights
 
 
