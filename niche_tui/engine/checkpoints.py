@@ -1,11 +1,14 @@
 """Copies of a run's state, so that a branch or a look inside need not start from generation 0."""
 
 import time
+from pathlib import Path
 
 from niche_tui.engine.evolution import Evolution
+from niche_tui.sessions.paths import finished_path
 
 MOST_BYTES = 100e6  # for one run
 FIRST_SPACING = 0.1  # seconds of work between copies; it doubles each time that they no longer fit
+MOST_SESSIONS = 12  # whose checkpoints are kept
 
 
 class Checkpoints:
@@ -44,3 +47,20 @@ class Checkpoints:
         shared = Checkpoints(self._most_bytes)
         shared._states = {kept: state for kept, state in self._states.items() if kept <= generation}
         return shared
+
+
+class CheckpointsBySession:
+    """Those of the sessions that were used last."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Path, Checkpoints] = {}  # the least recently used first
+
+    def of(self, session: str) -> Checkpoints:
+        checkpoints = self._kept.pop(finished_path(Path(session)), None) or Checkpoints()
+        self.put(session, checkpoints)
+        return checkpoints
+
+    def put(self, session: str, checkpoints: Checkpoints) -> None:
+        self._kept[finished_path(Path(session))] = checkpoints
+        if len(self._kept) > MOST_SESSIONS:
+            del self._kept[next(iter(self._kept))]

@@ -8,8 +8,7 @@ from niche_tui.engine.worker import Worker
 
 
 def worker_with(reports, *commands):
-    worker = Worker()
-    worker._send = reports.append
+    worker = Worker(reports.append)
     for ticket, command in enumerate(commands, 1):
         command.ticket = ticket
         worker._obey(command)
