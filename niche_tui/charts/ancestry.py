@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from niche_tui.charts.graphs import Graph, Hue, Role, Series
 from niche_tui.charts.scene import Scene
-from niche_tui.charts.session import on_error_scale, without_shared_word
+from niche_tui.charts.session import on_error_scale, on_fitness_scale, without_shared_word
 from niche_tui.charts.theme import DARK
 from niche_tui.common.arrays import Floats
 from niche_tui.common.records import NO_MASTERY, SOLUTION
@@ -93,7 +93,8 @@ class Descent:
     def _hues(self, shares: dict[int, Floats], children: dict[int | None, list[int]]) -> dict[str, Hue]:
         """A niche has the colour that it has on the monitor, or else the one that its relatives use least."""
         names = {clade: self.ancestry.clades[clade].niche for clade in shares}
-        hues: dict[str, Hue] = {band.name: self._scene.hue(band.id) for band, _ in self._scene.stream}
+        # A clade bears its niche's id, or where that is a row of results, its label.
+        hues = {name: self._scene.hue(band.id) for band, _ in self._scene.stream for name in (band.id, band.name)}
         hues |= {names[0]: Role.OTHERS, NO_MASTERY: Role.UNSKILLED, SOLUTION: Role.SOLUTION}
         for parent in shares:
             for clade in children.get(parent, []):
@@ -125,12 +126,7 @@ class Descent:
         graph = self._graph(f"The line's {field}, beside the population's", "fitness", series)._replace(height=2)
         if self.outline.offers.cases:
             return on_error_scale(graph, graded=self.outline.offers.graded)
-        values = np.concatenate([own, median])
-        if not len(values := values[np.isfinite(values)]):
-            return graph
-        step = 10 ** np.floor(np.log10(np.ptp(values) or max(abs(values[0]), 1))) / 2
-        bottom, top = np.floor(values.min() / step) * step, np.ceil(values.max() / step) * step
-        return graph._replace(bottom=float(bottom), top=float(max(top, bottom + step)))
+        return on_fitness_scale(graph, minimised=self.outline.minimised)
 
     def _graph(self, title: str, y_label: str, series: list[Series]) -> Graph:
         marks = [mark for mark in self._scene.marks if mark[0] < self.ancestry.at]

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from niche_tui.charts.landscape import LandscapeView
 from niche_tui.common.arrays import Floats
 from niche_tui.common.text import figure, fitness_text, percent
+
+if TYPE_CHECKING:
+    from niche_tui.charts.landscape import LandscapeView
 
 
 class Role(Enum):
@@ -61,7 +63,7 @@ class Graph(NamedTuple):
     smooth: bool = False  # whether a stream may be averaged over neighbouring columns, against flicker
     captions: Sequence[tuple[int, str]] = ()  # (x, what is happening from there on), for an animation
     of_fitness: bool = False  # whether its values need more figures than most
-    landscape: LandscapeView | None = None  # drawn in place of any series
+    landscape: "LandscapeView | None" = None  # drawn in place of any series
     path: Series | None = None  # a line through a stream
     stretches: Sequence[tuple[int, int, str]] = ()  # (first x, last x, what sets them apart), tinted in a figure
     height: float | None = None  # in inches; figures whose panels have one set them above one another

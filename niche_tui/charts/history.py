@@ -10,6 +10,7 @@ from niche_tui.charts.graphs import Hue, Role
 from niche_tui.charts.theme import DARK
 from niche_tui.common.arrays import Floats
 from niche_tui.common.records import (
+    EARNS_NOTHING,
     FIGURES,
     MAX_GROUPS,
     MAX_METRICS,
@@ -27,7 +28,6 @@ MOST_SAMPLES = 1024
 MOST_KEPT = 20_000
 MOST_BANDS = 64
 LEAST_PEAK = 0.03  # a smaller band stays among the others
-IDLE = "earns nothing"  # the label, in frames, of the rules that get no case right
 RANKS = ["largest niche", "2nd largest", "3rd largest", *(f"{rank}th largest" for rank in range(4, 9))]
 Samples = NDArray[Any]
 """A record a sampled generation, with each of FIGURES and `sd`; `cover` and `equilibrium_cover` by group; `niche`,
@@ -71,7 +71,7 @@ def bands_of(frame: Frame, outline: Outline) -> list[Band]:
 
 
 def _level(niche: Niche) -> int:
-    return -1 if niche.label == IDLE else 0
+    return -1 if niche.label == EARNS_NOTHING else 0
 
 
 class History:

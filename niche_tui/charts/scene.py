@@ -1,10 +1,10 @@
 """One run as its charts need it: a span of generations, and a cursor among them."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from niche_tui.charts.graphs import Hue, Role
 from niche_tui.charts.history import Band, History, Samples, bands_of
-from niche_tui.charts.landscape import LandscapeView
 from niche_tui.common.arrays import Floats
 from niche_tui.common.records import Event, Frame
 from niche_tui.common.text import error_text
@@ -12,6 +12,9 @@ from niche_tui.sessions.narrator import Note
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.treatments import TREATMENTS
 from niche_tui.treatments.treatment import WithinRadius
+
+if TYPE_CHECKING:
+    from niche_tui.charts.landscape import LandscapeView
 
 
 class Scene:
@@ -80,7 +83,9 @@ class Scene:
         return float(radius) if radius and treatment and issubclass(treatment, WithinRadius) else None
 
     @cached_property
-    def landscape(self) -> LandscapeView:
+    def landscape(self) -> "LandscapeView":
+        from niche_tui.charts.landscape import LandscapeView
+
         assert self.outline.landscape
         return LandscapeView(self.outline.landscape, self.frame, self.radius)
 

@@ -220,10 +220,10 @@ def fitness(scene: Scene) -> Graph:
         Series("median", scene.x, scene.samples["median_fitness"], Role.SECONDARY, "dotted"),
         Series("best", scene.x, scene.samples["best_fitness"], Role.OBSERVED),
     ]
-    return _on_fitness_scale(_graph(scene, "Fitness", "", series), minimised=scene.outline.minimised)
+    return on_fitness_scale(_graph(scene, "Fitness", "", series), minimised=scene.outline.minimised)
 
 
-def _on_fitness_scale(graph: Graph, *, minimised: bool) -> Graph:
+def on_fitness_scale(graph: Graph, *, minimised: bool) -> Graph:
     """The axis fits the values, since 0 need mean nothing. A cost that falls towards 0 is shown as an error is."""
     values = np.concatenate([series.y for series in graph.series])
     values = values[~np.isnan(values)].clip(-LARGEST_DRAWN, LARGEST_DRAWN)
@@ -277,7 +277,7 @@ def best_errors(runs: Sequence[tuple[Scene, str, Hue]], start: int | None) -> Gr
     if first.outline.landscape:
         return graph._replace(scale="count", top=len(first.outline.landscape.peaks))
     if not first.outline.offers.cases:
-        return _on_fitness_scale(graph, minimised=first.outline.minimised)
+        return on_fitness_scale(graph, minimised=first.outline.minimised)
     return on_error_scale(graph, graded=any(scene.frame.graded for scene, _, _ in runs))
 
 

@@ -15,6 +15,7 @@ MAX_PEAKS = 1000
 MAX_POINTS = 256  # that a frame shows on a landscape
 MASTERY = 0.9  # of the way from generation 0's cover of a group of cases to all of it
 SOLUTION, NO_MASTERY = "solution", "at chance"  # the two guilds that are not named by their groups
+EARNS_NOTHING = "earns nothing"  # the label of the niche of rules that get no case right
 NOT_MEASURED = math.nan
 """For a figure that a problem does not have, such as an error where there are no cases. Files leave it out."""
 

@@ -64,6 +64,12 @@ def test_the_muller_plot_nests_clades_and_keeps_the_line_in_its_own():
         assert [0, *found][np.searchsorted(tops[:, ancestor.generation], height)] == ancestor.clade
 
 
+def test_a_peak_has_the_colour_that_it_has_on_the_landscape():
+    bands = niche_tui.run("peaks", **SMALL).ancestry().descent.muller.series
+    named = {band.label: band.hue for band in bands if "peak" in band.label}
+    assert len(named) > 2 and named == {name: int(name.removeprefix("peak ")) - 1 for name in named}
+
+
 def test_clades_too_many_to_draw_count_as_their_parents(monkeypatch):
     monkeypatch.setattr("niche_tui.charts.ancestry.MOST_CLADES", 3)
     descent = niche_tui.run("mux6", **SMALL).ancestry().descent
