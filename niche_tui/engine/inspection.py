@@ -12,6 +12,8 @@ from niche_tui.engine.rebuilding import rebuild
 from niche_tui.engine.run import changes_by_generation
 from niche_tui.measures.fitness import Fitness
 from niche_tui.measures.graded import GradedErrors
+from niche_tui.measures.guilds import guild_codes, guild_name, skills_of
+from niche_tui.measures.niches import Niches
 from niche_tui.problems.population import Population
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.treatments.raw import Raw
@@ -35,7 +37,7 @@ def inspect(timeline: Timeline, generation: int, checkpoints: Checkpoints) -> It
         if evolution.problem.COSTLY and len(history) <= generation:
             history = [_listed_shares(timeline[past], ids) for past in range(generation + 1)]
         whole = len(history) == generation + 1
-        yield _inspection(evolution, ids, history if whole else [])
+        yield _inspection(evolution, ids, history if whole else [], timeline)
         if whole:
             return
 
@@ -64,7 +66,17 @@ def _regions(population: Population[Fitness], ids: list[str], history: list[list
     return found
 
 
-def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]) -> Inspection:
+def _guilds(evolution: Evolution, niches: Niches, timeline: Timeline) -> dict[int, str]:
+    """That of each niche that has mastered a group of cases, where the frame has guilds by right and wrong."""
+    frame, groups = timeline[evolution.generation], dict(evolution.problem.lanes())
+    if not frame.guilds or frame.graded:
+        return {}
+    skills = skills_of(niches.rows, groups, timeline.tally.chance(frame.cover))
+    codes = guild_codes(skills, niches.niche_of[evolution.population.solutions()])
+    return {niche: guild_name(code, *groups) for niche, code in enumerate(codes.tolist()) if code > 0}
+
+
+def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]], timeline: Timeline) -> Inspection:
     population = evolution.population
     if not evolution.problem.offers().cases:
         return Inspection(evolution.generation, _regions(population, ids, history), 0, 0, [], [])
@@ -72,6 +84,7 @@ def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]
     contest = Contest(results, evolution.settings, evolution.generation)
     raw_scores, shared_scores = Raw().score(contest), Shared().score(contest)
     found, graded = [], isinstance(results, GradedErrors)
+    guilds = _guilds(evolution, niches, timeline)
     for niche, name in enumerate(map(niches.name, range(len(niches.rows)))):
         if name not in ids:
             continue
@@ -86,6 +99,7 @@ def _inspection(evolution: Evolution, ids: list[str], history: list[list[float]]
                 shared_fitness=None if smallest is None else float(shared_scores[smallest]),
                 member=None if smallest is None else population.describe(smallest),
                 size=None if smallest is None or sizes is None else int(sizes[smallest]),
+                guild=guilds.get(niche, ""),
             )
         )
         if graded and smallest is not None:

@@ -86,6 +86,7 @@ class NicheDetails(Struct):
     shared_fitness: float | None  # none for a species that has died out
     member: str | None  # its smallest
     size: int | None
+    guild: str = ""  # if it has mastered a group of cases that are right or wrong
     # Where errors are graded, `cases` is empty and there are these. Null stands for a value that is not finite.
     error: float | None = None
     errors: list[float | None] = []  # on each case

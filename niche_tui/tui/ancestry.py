@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 
 from niche_tui.charts.ancestry import Descent
 from niche_tui.common.text import counted
-from niche_tui.engine.messages import Report, Stop, Trace
+from niche_tui.engine.messages import Report, Trace
 from niche_tui.sessions.descent import mate_text, score_name, score_text
 from niche_tui.sessions.timeline import Timeline
 from niche_tui.tui.bars import Fact, Hint
@@ -199,8 +199,7 @@ class AncestryScreen(BaseScreen):
         self._ticket = self.niche_app.engine.ask(Trace(str(self.timeline.path), self.at), self._answered)
 
     def on_unmount(self) -> None:
-        self.niche_app.engine.forget(self._ticket)
-        self.niche_app.engine.send(Stop(ticket=self._ticket))
+        self.niche_app.engine.drop(self._ticket)
 
     def on_resize(self) -> None:
         width, height = self.size
@@ -222,5 +221,4 @@ class AncestryScreen(BaseScreen):
 
     def action_copy(self) -> None:
         if self.descent:
-            self.app.copy_to_clipboard(self.descent.ancestry.best)
-            self.niche_app.tell("Copied, if your terminal lets programs use the clipboard.")
+            self.niche_app.copy(self.descent.ancestry.best)

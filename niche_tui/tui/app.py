@@ -77,6 +77,10 @@ class NicheApp(App[None]):
         severity: SeverityLevel = "error" if bad else "information"
         self.notify(plain_text(message), severity=severity, markup=False, timeout=8 if bad else seconds)
 
+    def copy(self, text: str) -> None:
+        self.copy_to_clipboard(text)
+        self.tell("Copied, if your terminal lets programs use the clipboard.")
+
     def give_up(self, failure: Failure) -> None:
         """Leave a screen that has nothing to show. If it is the only one, the shell gets the message."""
         if len(self.screen_stack) > 1:

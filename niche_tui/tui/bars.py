@@ -20,6 +20,7 @@ class Hint(NamedTuple):
     label: str
     action: str
     lit: bool = False  # it is the one in force
+    kept: bool = False  # however little room there is
 
 
 def key_ranges(digits: Iterable[str]) -> str:
@@ -54,9 +55,7 @@ class HeadLine(Drawing):
 
 
 class KeyBar(Drawing):
-    """As many hints as fit on two rows, and always help and quit. Each can be clicked."""
-
-    ALWAYS = (Hint("?", "help", "help"), Hint("q", "quit", "app.quit"))
+    """As many hints as fit on two rows, the last giving way first. Each can be clicked."""
 
     def __init__(self, hints: Callable[[], list[Hint]]) -> None:
         super().__init__()
@@ -66,14 +65,15 @@ class KeyBar(Drawing):
         hints = self._hints()
         while True:
             placed, x, y = [], 1, 0
-            for hint in (*hints, *self.ALWAYS):
+            for hint in hints:
                 if x + _width(hint) > width:
                     x, y = 1, y + 1
                 placed.append((x, y, hint))
                 x += _width(hint) + 2
-            if y < rows or not hints:
+            spare = [hint for hint in hints if not hint.kept]
+            if y < rows or not spare:
                 return placed
-            hints.pop()
+            hints.remove(spare[-1])
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return self._placed(width, 2 if viewport.height >= 16 else 1)[-1][1] + 1

@@ -6,10 +6,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import Screen
+from textual.widget import Widget
 
 from niche_tui.tui.app import NicheApp
 from niche_tui.tui.bars import Fact, HeadLine, Hint, KeyBar
-from niche_tui.tui.dialogs.dialog import HelpScreen
 from niche_tui.tui.panel import Drawing, Panel
 
 
@@ -64,8 +64,8 @@ class BaseScreen(Screen[None]):
     def _all_hints(self) -> list[Hint]:
         hints = [hint for hint in self.hints() if self.check_action(hint.action.partition("(")[0], ())]
         if self.maximized or self.check_action("back", ()):
-            hints.insert(min(len(hints), 6), Hint("esc", "back", "fill" if self.maximized else "back"))
-        return hints
+            hints.append(Hint("esc", "back", "fill" if self.maximized else "back", kept=True))
+        return [*hints, Hint("?", "help", "help", kept=True), Hint("q", "quit", "app.quit", kept=True)]
 
     def redraw(self) -> None:
         labels = [hint.label for hint in self._all_hints()]
@@ -84,12 +84,10 @@ class BaseScreen(Screen[None]):
         self.app.pop_screen()
 
     def action_turn(self, step: int) -> None:
-        panels = [panel for panel in self.query(Panel) if panel.display]
-        place = (
-            panels.index(self.focused) + step
-            if isinstance(self.focused, Panel) and self.focused.display
-            else min(step, 0)
-        )
+        panels: list[Widget] = [
+            panel for panel in self.query(Panel) if all(node.display for node in panel.ancestors_with_self)
+        ]
+        place = panels.index(self.focused) + step if self.focused in panels else min(step, 0)
         panel = panels[place % len(panels)]
         if self.maximized:
             self.maximize(panel, container=False)
@@ -107,6 +105,7 @@ class BaseScreen(Screen[None]):
 
     def action_help(self) -> None:
         """Live runs wait while it is read."""
-        engine, keys = self.niche_app.engine, list(self.niche_app.keys_of(self).values())
-        engine.hold()
-        self.app.push_screen(HelpScreen(self.GUIDE, self.guides(), keys), lambda _: engine.release())
+        from niche_tui.tui.dialogs.help import HelpScreen
+
+        keys, release = list(self.niche_app.keys_of(self).values()), self.niche_app.engine.hold()
+        self.app.push_screen(HelpScreen(self.GUIDE, self.guides(), keys), lambda _: release())

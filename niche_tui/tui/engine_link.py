@@ -46,7 +46,7 @@ class EngineLink:
         self._process: subprocess.Popen[bytes] | None = None
         self._loaded: dict[str, str | None] = {}  # the file of each code that the user has agreed to
         self._death: Failure | None = None
-        self._pace: Pace | None = None
+        self._pace = Pace([], 0)
         self._closing = self._killed = False
         self._closing_lock = threading.Lock()
 
@@ -55,9 +55,8 @@ class EngineLink:
         if not self._reader:
             log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by the reader
             # In a session of its own, the engine is spared the terminal's signals and ends only when told to.
-            # -P keeps a user's random.py or numpy.py in the working folder from being imported.
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "niche_tui.engine.worker", json.dumps(additions)],
+                [sys.executable, "-m", "niche_tui.engine.worker", json.dumps(additions)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -107,6 +106,11 @@ class EngineLink:
     def forget(self, ticket: int) -> None:
         self._listeners.pop(ticket, None)
 
+    def drop(self, ticket: int) -> None:
+        """Have the engine give up a question, if it was asked."""
+        if self._listeners.pop(ticket, None):
+            self.send(Stop(ticket=ticket))
+
     def open(self, order: Order, parent: Timeline | None = None) -> "LiveFeed":
         return LiveFeed(self, order, parent)
 
@@ -150,17 +154,18 @@ class EngineLink:
     def pace(self, feeds: Iterable[Feed], speed: float) -> None:
         """Let those of these that the engine is running move, and hold all others."""
         if runs := [feed.ticket for feed in feeds if isinstance(feed, LiveFeed) and feed.live]:
-            self._pace = Pace(runs, None if math.isinf(speed) else speed)
-            self.send(self._pace)
+            self._set_pace(Pace(runs, None if math.isinf(speed) else speed))
 
-    def hold(self) -> None:
-        """Keep every run waiting until `release`."""
-        if self._pace:
-            self.send(Pace([], 0))
+    def hold(self) -> Callable[[], None]:
+        """Keep every run waiting. Returns a function that restores the pace."""
+        before = self._pace
+        self._set_pace(Pace([], 0))
+        return lambda: self._set_pace(before)
 
-    def release(self) -> None:
-        if self._pace:
-            self.send(self._pace)
+    def _set_pace(self, pace: Pace) -> None:
+        if pace != self._pace:
+            self._pace = pace
+            self.send(pace)
 
     def _write(self, pipe: IO[bytes]) -> None:
         with suppress(BrokenPipeError), pipe:

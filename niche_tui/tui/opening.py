@@ -18,9 +18,10 @@ def screen_for_files(paths: list[Path]) -> BaseScreen:
 
 def screen_for(feeds: list[FileFeed], speed: float | None) -> BaseScreen:
     from niche_tui.tui.monitor import MonitorScreen
-    from niche_tui.tui.race import RaceScreen
 
     if len(feeds) > 1:
+        from niche_tui.tui.race import RaceScreen
+
         return RaceScreen(list(feeds), speed)
     feeds[0].find_parent()
     return MonitorScreen(feeds[0], speed)

@@ -1,11 +1,11 @@
 """Horn and Goldberg's model of two niches, with its settings on keys."""
 
+import threading
 from collections.abc import Mapping
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.worker import get_current_worker
 
 from niche_tui.charts.graphs import Graph
 from niche_tui.common.errors import InputError
@@ -15,10 +15,8 @@ from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.comparison.panels import GraphPanel
 from niche_tui.tui.drawing.canvas import Canvas, Ink
-from niche_tui.tui.monitor.screen import STEPS
+from niche_tui.tui.nudging import STEPS, TWO_NICHE_KEYS, next_step
 from niche_tui.tui.panel import Panel
-
-SIZES = (4, 6, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000)
 
 
 class TimesPanel(GraphPanel):
@@ -46,10 +44,7 @@ class TheoryScreen(BaseScreen):
     GUIDE = "What Horn and Goldberg's model predicts for two species under shared fitness and proportionate selection."
     CSS = "TheoryScreen AnswersPanel { height: 8; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right_square_bracket", "nudge('fitness_ratio', 1)", "Raise the fitness ratio", key_display="]"),
-        Binding("left_square_bracket", "nudge('fitness_ratio', -1)", "Lower the fitness ratio", key_display="["),
-        Binding("full_stop", "nudge('overlap', 1)", "Raise the overlap", key_display="."),
-        Binding("comma", "nudge('overlap', -1)", "Lower the overlap", key_display=","),
+        *TWO_NICHE_KEYS,
         Binding("right", "nudge('population', 1)", "Raise the population"),
         Binding("left", "nudge('population', -1)", "Lower the population"),
         Binding("s", "settings", "Type the settings"),
@@ -59,6 +54,7 @@ class TheoryScreen(BaseScreen):
         super().__init__()
         self._question, self._times, self._answers = USUAL, TimesPanel(), AnswersPanel()
         self._times.TITLE, self._times.waiting = "Extinction and convergence times", ["Working it out…"]
+        self._solving = threading.Lock()
 
     def panels(self) -> ComposeResult:
         yield self._times
@@ -88,11 +84,8 @@ class TheoryScreen(BaseScreen):
         self._ask({})
 
     def action_nudge(self, key: str, direction: int) -> None:
-        value, steps = getattr(self._question, key), STEPS.get(key, SIZES)
-        beyond = [step for step in steps[::direction] if (step - value) * direction > 1e-6]
         try:
-            if beyond:
-                self._ask({key: beyond[0]})
+            self._ask({key: next_step(STEPS[key], getattr(self._question, key), direction)})
         except InputError as error:
             self.niche_app.tell(str(error), seconds=5)
 
@@ -103,17 +96,21 @@ class TheoryScreen(BaseScreen):
         self.app.push_screen(Form("Two niches", note, Offers(), self._question._asdict(), self._ask))
 
     def _ask(self, changes: Mapping[str, object]) -> None:
-        """The model is solved on a thread, since that loads scipy and can take a second."""
+        """The model is solved on a thread, since that loads scipy and can take a second.
+
+        Threads cannot be cancelled, so they take turns, and one whose question is out of date by then does nothing.
+        """
         question = self._question = checked_question(self._question._asdict() | dict(changes))
 
         def answer() -> None:
             from niche_tui.papers import sizing
 
-            forecast = sizing.forecast(question)
-            if not get_current_worker().is_cancelled:
-                self.app.call_later(self._show, question, sizing.graph_of(forecast), sizing.in_words(forecast))
+            with self._solving:
+                if question == self._question:
+                    forecast = sizing.forecast(question)
+                    self.app.call_later(self._show, question, sizing.graph_of(forecast), sizing.in_words(forecast))
 
-        self.run_worker(answer, thread=True, exclusive=True)
+        self.run_worker(answer, thread=True)
         self.redraw()
 
     def _show(self, question: Question, graph: Graph, answers: Mapping[str, str]) -> None:

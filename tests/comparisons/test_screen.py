@@ -1,14 +1,18 @@
+import asyncio
 import json
 import random
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
-from piloting import driving, piloted, replay_app, text_of, until
+from piloting import driving, live_app, piloted, replay_app, text_of, until
+from running import start_order
 
 import niche_tui
 from niche_tui.comparisons.files import read_comparison
+from niche_tui.papers import sizing
 from niche_tui.problems.bundle import bundled
 from niche_tui.tui.app import NicheApp
 from niche_tui.tui.comparison import ComparisonScreen
@@ -105,6 +109,23 @@ async def test_a_key_runs_futures_from_the_cursor_and_one_opens_without_the_sess
 
 
 @piloted
+async def test_a_live_run_waits_for_its_futures_even_after_their_help_was_read():
+    app = live_app(start_order("two-niche", generations=100_000), 200)
+    async with driving(app) as pilot:
+        playhead = app.screen.playhead
+        await until(pilot, lambda: playhead.head > 3)
+        await pilot.press("m", "question_mark", "escape")
+        later = app.engine.open(start_order("two-niche"))  # the engine obeys in order
+        await until(pilot, lambda: len(later.timeline))
+        held = playhead.head
+        await asyncio.sleep(0.2)
+        assert playhead.head == held
+        await pilot.press("escape")
+        await until(pilot, lambda: playhead.head > held)
+    app.comparisons[0].close()
+
+
+@piloted
 async def test_the_home_screen_starts_a_comparison_and_leaving_keeps_its_runs():
     async with driving(NicheApp(HomeScreen, EngineLink())) as pilot:
         await pilot.press("m", "down", "down", "down", "ctrl+u", *"many", "enter")
@@ -128,6 +149,25 @@ async def test_the_home_screen_opens_the_theory():
         await pilot.press("left_square_bracket", "left_square_bracket", "left_square_bracket", "right")
         await until(pilot, "ratio 1, overlap 0.333333 and population 75")
         assert "A 50%, B 50%" in text_of(pilot.app)
+
+
+@piloted
+async def test_the_theory_skips_the_questions_that_keys_have_passed_over(monkeypatch):
+    forecast, asked, passed = sizing.forecast, [], threading.Event()
+
+    def slow_forecast(question):
+        asked.append(question.population)
+        passed.wait(45)
+        return forecast(question)
+
+    monkeypatch.setattr(sizing, "forecast", slow_forecast)
+    async with driving(NicheApp(HomeScreen, EngineLink())) as pilot:
+        await pilot.press("h")
+        await until(pilot, lambda: asked)
+        await pilot.press("left", "left", "left")
+        passed.set()
+        await until(pilot, "and population 10")
+    assert asked == [50, 10]
 
 
 @pytest.mark.parametrize("name", ["two-niche", "seedlings", "poly10", "peaks"])

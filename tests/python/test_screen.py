@@ -52,6 +52,20 @@ async def test_a_replayed_session_runs_its_file_only_on_consent():
 
 
 @piloted
+async def test_the_inspector_says_what_it_is_waiting_for_while_slow_code_runs():
+    slow = "import os, time\ndef hits(bits):\n    time.sleep(os.path.exists('slow') / 10)\n    return bits\n"
+    niche_tui.run(written(slow), output="out.json", **SMALL)
+    Path("slow").touch()
+    app = replay_app("out.json")
+    async with driving(app) as pilot:
+        await pilot.press("i", "l", "y")
+        await until(pilot, "Asking the engine")
+        await until(pilot, "Evaluated ")
+        Path("slow").unlink()
+        await until(pilot, "raw fitness")
+
+
+@piloted
 async def test_printing_and_reading_do_not_disturb_the_engine():
     app = own_app(misbehaving("print('{'); os.write(1, b'}\\n'); sys.stdin.read()", after=5))
     async with driving(app) as pilot:

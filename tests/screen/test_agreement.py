@@ -68,7 +68,7 @@ async def test_the_inspector_puts_each_niche_in_the_guild_that_the_frame_counted
         await until(pilot, "y copy")
         subject, shares = app.screen.subject, {}
         for niche in subject.scene.frame.niches:
-            if guild := subject.guild(niche):
+            if guild := subject.about(niche).guild:
                 shares[guild] = shares.get(guild, 0) + niche.share
         assert shares == {guild.name: guild.share for guild in subject.scene.frame.guilds if "9" in guild.skills} != {}
 
@@ -155,3 +155,20 @@ def test_a_line_of_descent_that_masters_nothing_is_told_by_what_it_did(problem, 
     line = [Ancestor(generation=generation, error=error) for generation, error in enumerate(errors)]
     ancestry = Ancestry(at=1, best="", reseeded_at=None, ancestors=line, counted=[], clades=[])
     assert sentence in notes(ancestry, scene_of(problem).outline)
+
+
+@piloted
+async def test_tab_selects_only_panels_that_are_on_the_screen():
+    app = replay_app(record("peaks", generations=3, population=20))
+    async with driving(app, SMALL) as pilot:
+        for _ in range(5):
+            await pilot.press("tab")
+            assert "┏" in text_of(app)
+
+
+@piloted
+async def test_the_way_back_stands_beside_help_and_not_among_the_treatments():
+    app = replay_app(record("mux6", generations=3, population=20))
+    async with driving(app) as pilot:
+        await pilot.press("f")
+        assert "esc back  ? help  q quit" in " ".join(line.strip() + " " for line in text_of(app).splitlines()[-2:])

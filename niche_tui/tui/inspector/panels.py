@@ -48,9 +48,9 @@ class NicheList(InspectorPanel, ListPanel):
         if about and about.member and self.subject.scene.outline.has_formula:
             name = about.member
         scene, colour = self.subject.scene, row.palette.text
-        if guild := self.subject.guild(niche):
-            name = guild
-            if (hue := scene.hue(guild)) != Role.OTHERS:
+        if about and about.guild:
+            name = about.guild
+            if (hue := scene.hue(name)) != Role.OTHERS:
                 colour = row.theme.colour_of(hue)
             if row.width < 40:
                 name = without_shared_word(name, scene.outline.groups) or name
@@ -168,8 +168,8 @@ class DetailPanel(InspectorPanel):
         facts = {"niche": f"{niche.label or niche.id}, {counted(size, 'member')}"}
         if not (about := subject.about(niche)) or not subject.inspection:
             return facts | {"": subject.lack}
-        if guild := subject.guild(niche):
-            facts["in the guild"] = guild
+        if about.guild:
+            facts["in the guild"] = about.guild
         points = subject.scene.frame.population if subject.scene.outline.species else 1
         if about.error is None:
             facts["raw fitness"] = _against(about.raw_fitness, subject.inspection.mean_raw_fitness, points)

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from niche_tui.engine.messages import Inspect, Report, Stop
+from niche_tui.engine.messages import Inspect, Report
 from niche_tui.tui.bars import Fact, Hint
 from niche_tui.tui.base import BaseScreen
 from niche_tui.tui.dialogs.user_code import with_code
@@ -91,31 +91,27 @@ class InspectorScreen(BaseScreen):
             self.query_one("#charts").styles.height = "3fr"
 
     def on_unmount(self) -> None:
-        self._drop_question()
-
-    def _drop_question(self) -> None:
-        if self._ticket:
-            self.niche_app.engine.forget(self._ticket)
-            self.niche_app.engine.send(Stop(ticket=self._ticket))
+        self.niche_app.engine.drop(self._ticket)
 
     def _ask(self) -> None:
         """The monitor below keeps polling the engine, and so delivers the answers. The first may lack the histories."""
-        self._drop_question()
-        subject = self.subject
+        subject, engine = self.subject, self.niche_app.engine
+        engine.drop(self._ticket)
         if subject.scene.outline.outside:
             subject.lack = "An outside program's session does not store this."
-            return
-        if self.niche_app.engine.lacks_code(subject.feed.timeline.header):
+        elif engine.lacks_code(subject.feed.timeline.header):
             subject.lack = f"Press l to run {subject.scene.outline.code} for this."
-            return
+        else:
+            subject.lack = "Asking the engine…"
+            self._ticket = engine.ask(Inspect(str(subject.feed.timeline.path), subject.scene.cursor), self._answered)
+        self.redraw()
 
-        def answered(report: Report) -> None:
-            subject.inspection, subject.lack = report.inspection, report.error or ""
-            self.redraw()
-
-        self._ticket = self.niche_app.engine.ask(
-            Inspect(str(subject.feed.timeline.path), subject.scene.cursor), answered
-        )
+    def _answered(self, report: Report) -> None:
+        if report.progress:
+            self.subject.lack = f"Evaluated {report.progress[0]:,} of {report.progress[1]:,}…"
+        else:
+            self.subject.inspection, self.subject.lack = report.inspection, report.error or ""
+        self.redraw()
 
     def on_list_panel_moved(self) -> None:
         self.subject.niche_row, self.subject.case_row = self.niches.selected, self.cases.selected
@@ -134,7 +130,6 @@ class InspectorScreen(BaseScreen):
             ids = [niche.id for niche in self.subject.scene.frame.niches]
             self.niches.selected = self.subject.niche_row = ids.index(chosen.id) if chosen and chosen.id in ids else 0
             self._ask()
-            self.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "order":
@@ -153,5 +148,4 @@ class InspectorScreen(BaseScreen):
         self.cases.select(0)
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard(self.subject.member)
-        self.niche_app.tell("Copied, if your terminal lets programs use the clipboard.")
+        self.niche_app.copy(self.subject.member)

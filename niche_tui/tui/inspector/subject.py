@@ -7,9 +7,8 @@ import numpy as np
 
 from niche_tui.charts.scene import Scene
 from niche_tui.common.arrays import Bools, Ints, unpack
-from niche_tui.common.records import MASTERY, SOLUTION, Champion, Niche
+from niche_tui.common.records import Champion, Niche
 from niche_tui.engine.messages import Inspection, NicheDetails
-from niche_tui.measures.guilds import guild_name
 from niche_tui.tui.feeds import Feed
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ class Subject:
     def move_to(self, generation: int) -> None:
         self.scene = Scene(self.feed.timeline, generation, (0, max(len(self.feed.timeline) - 1, 1)))
         self.inspection: Inspection | None = None
-        self.lack = "Asking the engine…"  # why there is no inspection
+        self.lack = ""  # why there is no inspection
         vars(self).pop("scatters", None)
 
     @property
@@ -61,21 +60,6 @@ class Subject:
         if not self.inspection or not niche:
             return None
         return next((details for details in self.inspection.niches if details.id == niche.id), None)
-
-    def guild(self, niche: Niche) -> str:
-        """The name of a niche's guild, if it has mastered a group of cases."""
-        scene, about = self.scene, self.about(niche)
-        if not about or not scene.frame.guilds or scene.frame.graded:
-            return ""
-        solved, lanes = self.solves(about), self.feed.problem.lanes()
-        code = 0
-        chance = scene.timeline.tally.chance(scene.frame.cover)
-        for place, (cases, start) in enumerate(zip(lanes.values(), chance, strict=True)):
-            if start is not None and solved[cases].mean() >= start + MASTERY * (1 - start):
-                code |= 1 << place
-        if solved.all() and scene.frame.solved:
-            return SOLUTION
-        return guild_name(code, *lanes) if code else ""
 
     def solves(self, details: NicheDetails) -> Bools:
         return unpack(np.frombuffer(details.cases, np.uint64), self.feed.problem.case_count())

@@ -7,7 +7,6 @@ from niche_tui.charts.theme import Palette
 from niche_tui.common.records import Champion, Rule
 from niche_tui.common.text import fitness_text, percent, recall_text
 from niche_tui.sessions.timeline import Timeline
-from niche_tui.tables.rule_lists import condition_text
 from niche_tui.tui.drawing.canvas import Ink, Span, span_width, wrapped
 from niche_tui.tui.program_layout import highlighted, is_program, laid_out
 
@@ -92,6 +91,8 @@ def _rule_lines(rules: list[Rule], palette: Palette, width: int, room: int) -> l
 
 
 def _clauses(rule: Rule, palette: Palette, *, default: bool, alone: bool) -> list[Line]:
+    from niche_tui.tables.rule_lists import condition_text
+
     outcome: Span = (rule.outcome, Ink(palette.text, bold=True))
     if default:
         return [[("ALWAYS " if alone else "ELSE ", palette.muted), outcome]]

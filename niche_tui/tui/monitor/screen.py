@@ -22,14 +22,10 @@ from niche_tui.tui.engine_link import LiveFeed
 from niche_tui.tui.feeds import Feed
 from niche_tui.tui.monitor.layout import MonitorLayout
 from niche_tui.tui.monitor.story import run_facts
+from niche_tui.tui.nudging import STEPS, TWO_NICHE_KEYS, next_step
 from niche_tui.tui.playhead import Playhead
 from niche_tui.tui.treatment_keys import treatment_keys
 
-STEPS = {
-    "fitness_ratio": (0.1, 0.2, 1 / 3, 0.5, 2 / 3, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 10),
-    "overlap": (0, 0.1, 0.2, 0.25, 1 / 3, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
-    "radius": (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1),
-}
 ALL_TREATMENTS_WIDTH = 110  # the columns from which the footer names every treatment
 WITHOUT_CASES = (
     "Each individual has one fitness. Under raw, the fittest take over, and the population gathers in one place. The "
@@ -47,12 +43,9 @@ class MonitorScreen(MonitorLayout):
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "take_advice", "Make the change of setting that the narrator offers"),
-        Binding("right_square_bracket", "nudge('fitness_ratio', 1)", "Raise the fitness ratio", key_display="]"),
-        Binding("left_square_bracket", "nudge('fitness_ratio', -1)", "Lower the fitness ratio", key_display="["),
+        *TWO_NICHE_KEYS,
         Binding("right_square_bracket", "nudge('radius', 1)", "Widen the radius", key_display="]"),
         Binding("left_square_bracket", "nudge('radius', -1)", "Narrow the radius", key_display="["),
-        Binding("full_stop", "nudge('overlap', 1)", "Raise the overlap", key_display="."),
-        Binding("comma", "nudge('overlap', -1)", "Lower the overlap", key_display=","),
         Binding("s", "settings", "Change settings from the next generation on"),
         Binding("b", "branch", "Branch: continue from the cursor under another treatment", priority=True),
         Binding("v", "race", "Race every treatment from the cursor"),
@@ -238,9 +231,8 @@ class MonitorScreen(MonitorLayout):
             and issubclass(treatment := TREATMENTS[str(settings["treatment"])], WithinRadius)
         ):
             value = treatment.RADIUS_ON_HITS
-        beyond = [step for step in STEPS[key][::direction] if (step - value) * direction > 0.02 * value]
-        if beyond:
-            self._try_settings({key: beyond[0]})
+        if (step := next_step(STEPS[key], value, direction)) != value:
+            self._try_settings({key: step})
 
     def _try_settings(self, changes: Values) -> None:
         try:

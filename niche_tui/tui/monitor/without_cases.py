@@ -10,7 +10,6 @@ from niche_tui.charts.scene import Scene
 from niche_tui.common.errors import InputError
 from niche_tui.common.text import counted, figure, fitness_text, percent
 from niche_tui.tui.drawing.canvas import Canvas, Ink, Span, wrapped
-from niche_tui.tui.drawing.landscape import draw_landscape
 from niche_tui.tui.monitor.answer import answer_lines
 from niche_tui.tui.monitor.charts import ChartPanel
 from niche_tui.tui.monitor.now import SHORTEST_BAR, NowPanel, draw_bar, equilibrium_legend
@@ -18,6 +17,8 @@ from niche_tui.tui.time_panel import TimePanel
 
 
 def show_landscape(canvas: Canvas, scene: Scene, area: Region, *, bare: bool) -> None:
+    from niche_tui.tui.drawing.landscape import draw_landscape
+
     try:
         draw_landscape(canvas, scene.landscape, area, bare=bare)
     except InputError as error:
