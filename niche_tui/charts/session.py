@@ -85,6 +85,15 @@ def without_shared_word(name: str, groups: Sequence[str]) -> str:
     return name.replace(word, "", 1) if word else ""
 
 
+def tightest_name(name: str, groups: Sequence[str]) -> str:
+    """A guild's name without the word that all groups share. The single digits of many groups run together."""
+    word = shared_word(groups)
+    ends = name.removeprefix(word).split()
+    if word and len(groups) > 5 and all(len(end) == 1 for end in ends):
+        return "".join(ends)
+    return name.replace(word, "", 1)
+
+
 def shared_word(names: Sequence[str]) -> str:
     """The first word of them all, with its space, if they have one in common."""
     word = names[0].partition(" ")[0] + " " if names else ""

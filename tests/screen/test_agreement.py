@@ -74,6 +74,17 @@ async def test_the_inspector_puts_each_niche_in_the_guild_that_the_frame_counted
 
 
 @piloted
+async def test_a_small_inspector_has_room_for_every_address_of_a_guild():
+    app = replay_app(record("mux11", generations=90, treatment="raw", seed=6548))
+    async with driving(app, SMALL) as pilot:
+        await pilot.press("end", "i")
+        await until(pilot, "in the guild")
+        subject = app.screen.subject
+        addresses = subject.about(subject.niche).guild.split()[1:]
+        assert len(addresses) > 5 and f"▸ {''.join(addresses)} " in text_of(app)
+
+
+@piloted
 async def test_the_form_asks_for_a_tournament_size_only_under_tournaments():
     app = live_app(start_order("two-niche", generations=10))
     async with driving(app) as pilot:

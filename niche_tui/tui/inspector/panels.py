@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Region
 
 from niche_tui.charts.graphs import Graph, Role, Series
-from niche_tui.charts.session import without_shared_word
+from niche_tui.charts.session import tightest_name
 from niche_tui.common.records import Niche
 from niche_tui.common.text import counted, figure, percent
 from niche_tui.engine.messages import Inspection, NicheDetails
@@ -53,7 +53,7 @@ class NicheList(InspectorPanel, ListPanel):
             if (hue := scene.hue(name)) != Role.OTHERS:
                 colour = row.theme.colour_of(hue)
             if row.width < 40:
-                name = without_shared_word(name, scene.outline.groups) or name
+                name = tightest_name(name, scene.outline.groups)
         row.write(0, 0, name, colour, row.width - 13)
         row.write_right(row.width - 6, 0, percent(niche.share), row.palette.text)
         row.write_right(row.width, 0, percent(niche.equilibrium), row.palette.theory)

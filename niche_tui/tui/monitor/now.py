@@ -5,7 +5,7 @@ from rich.cells import cell_len
 
 from niche_tui.charts.graphs import Role, value_at
 from niche_tui.charts.history import Band
-from niche_tui.charts.session import shared_word, variety
+from niche_tui.charts.session import shared_word, tightest_name, variety
 from niche_tui.charts.theme import symbol
 from niche_tui.common.text import percent, power_of_ten
 from niche_tui.treatments import TREATMENTS
@@ -106,13 +106,9 @@ class NowPanel(TimePanel):
 
     def _caption(self, band: Band) -> str:
         """In a narrow panel, the heading stands for the word that all groups share."""
-        word = shared_word(self.scene.outline.groups)
-        if not band.skills or not word or self.size.width >= 70:
-            return band.name
-        ends = band.name.removeprefix(word).split()
-        if len(ends) > 1 and all(len(end) == 1 for end in ends):
-            return " ".join(ends) if len(self.scene.outline.groups) <= 5 else "".join(ends)
-        return band.name.replace(word, "", 1)
+        if band.skills and self.size.width < 70:
+            return tightest_name(band.name, self.scene.outline.groups)
+        return band.name
 
     def _key(self, band: Band) -> str:
         hue, outline = self.scene.hue(band.id), self.scene.outline
