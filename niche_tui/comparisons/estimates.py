@@ -47,9 +47,22 @@ def kaplan_meier(sample: Sample) -> tuple[Floats, Floats]:
 
     That is the plain share, unless some run was censored before another's value.
     """
+    values, hazards = _hazards(sample)
+    return values, np.asarray(1 - np.cumprod(1 - hazards), float).round(10)
+
+
+def log_rank_scores(sample: Sample) -> Floats:
+    """For each run, 1 if it had the event, less the hazard that it met. A group's total is its log-rank statistic."""
+    values, hazards = _hazards(sample)
+    met: Floats = np.append(0.0, np.cumsum(hazards))[np.searchsorted(values, sample.values, "right")]
+    return np.where(sample.censored, 0.0, 1.0) - met
+
+
+def _hazards(sample: Sample) -> tuple[Floats, Floats]:
+    """Each distinct uncensored value, and the share of the runs that got so far which ended there."""
     values, counts = np.unique(sample.values[~sample.censored], return_counts=True)
     at_risk = len(sample.values) - np.searchsorted(np.sort(sample.values), values)
-    return values, np.asarray(1 - np.cumprod(1 - counts / at_risk), float).round(10)
+    return values, counts / at_risk
 
 
 def median_of(sample: Sample) -> float | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from niche_tui.common.text import error_text, figure
+from niche_tui.common.text import error_text, figure, fitness_text, r2_text
 from niche_tui.comparisons.estimates import Sample
 from niche_tui.comparisons.records import Comparison, Group, Trial
 
@@ -67,11 +67,11 @@ ACCURACY = Measure(
 )  # fmt: skip
 R2 = Measure(
     "test_r2", "test R²", "R²", "the R² of a run's best formula on the held-out rows",
-    lambda trial: trial.test_r2, larger_wins=True, text="{:.3f}".format, held_out=True,
+    lambda trial: trial.test_r2, larger_wins=True, text=r2_text, held_out=True,
 )  # fmt: skip
 FITNESS = Measure(
     "best_fitness", "fitness", "fitness", "the best fitness that a run found",
-    lambda trial: trial.best_fitness, larger_wins=True, text="{:,.5g}".format,
+    lambda trial: trial.best_fitness, larger_wins=True, text=fitness_text,
 )  # fmt: skip
 ERROR = Measure(
     "best_error", "error", "error", "the best error in a run's last generation",

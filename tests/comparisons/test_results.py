@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -48,10 +46,8 @@ def test_a_stopped_run_holds_its_last_values():
 
 
 def test_the_log_rank_test_counts_censored_runs():
-    # Shared's runs end with 2 of 5, then 1 of 4, at risk being its own; raw's one with none of them left.
-    excess, variance = 2 - (2 / 5 + 1 / 4), 2 / 5 * 3 / 5 + 1 / 4 * 3 / 4
-    expected = math.erfc(excess / math.sqrt(2 * variance))
-    assert with_tests(made_up(raw=[7, None, None], shared=[1, 2])).p_values == [None, pytest.approx(expected)]
+    # Of the ten ways to choose two of the five runs, shared's are the quickest. The test is two-sided.
+    assert with_tests(made_up(raw=[7, None, None], shared=[1, 2])).p_values == [None, pytest.approx(2 / 10)]
     assert with_tests(made_up(raw=[None, None], shared=[None])).p_values == [None, None]
 
 

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from niche_tui.charts.graphs import value_at
 from niche_tui.comparisons import wording
 from niche_tui.comparisons.curves import graphs
 from niche_tui.comparisons.estimates import Sample, chance_of_larger, holm, kaplan_meier, median_interval, median_of
-from niche_tui.comparisons.outcomes import RANK_SUM, Contrast
+from niche_tui.comparisons.outcomes import LOG_RANK, RANK_SUM, Contrast
 from niche_tui.comparisons.plan import plan
 from niche_tui.comparisons.records import Group, Trial
 from niche_tui.comparisons.results import results
@@ -96,3 +96,45 @@ def test_identical_treatments_differ_at_about_the_nominal_rate(compared, generat
 def test_few_runs_with_ties_get_the_exact_p():
     """Two of the twenty ways to split six runs in half are as uneven as this."""
     assert p_value(Contrast(Sample.exact([30] * 3), Sample.exact([29] * 3), RANK_SUM)) == pytest.approx(2 / 20)
+
+
+def test_one_run_that_beats_thirty_tied_ones_could_be_chance():
+    """Any of the 31 could have been the one."""
+    assert p_value(Contrast(Sample.exact([5]), Sample.exact([4] * 30), RANK_SUM)) == pytest.approx(2 / 31)
+
+
+@pytest.mark.parametrize(("first", "second"), [(3, 3), (4, 4), (5, 5), (6, 6), (1, 30)])
+def test_with_few_runs_no_more_than_one_split_in_twenty_is_significant(first, second):
+    times, found = np.arange(first + second, dtype=float), []
+    for chosen in combinations(range(len(times)), first):
+        own, others = Sample.exact(times[[*chosen]]), Sample.exact(np.delete(times, chosen))
+        found.append(p_value(Contrast(own, others, LOG_RANK)))
+    assert np.mean(np.array(found) < 0.05) <= 0.05
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_log_rank_test_is_exact_for_few_runs_and_scipys_for_many(seed):
+    def excess(own, others):
+        """The events among `own`, less those expected."""
+        both, total = [*own, *others], 0.0
+        for moment in {*both} - {8}:
+            at_risk = np.sum(own >= moment) / sum(time >= moment for time in both)
+            total += np.sum(own == moment) - both.count(moment) * at_risk
+        return total
+
+    def tested(*groups):
+        return p_value(Contrast(*(Sample(times, times == 8) for times in groups), LOG_RANK))
+
+    rng = np.random.default_rng(seed)
+    own, others = (rng.integers(0, top, 8).clip(max=8).astype(float) for top in (9, 14))  # censored at 8
+    assert tested(own[:5], others[:4]) == pytest.approx(stats.permutation_test((own[:5], others[:4]), excess).pvalue)
+    large = stats.logrank(*(stats.CensoredData.right_censored(times, times == 8) for times in (own, others)))
+    assert tested(own, others) == pytest.approx(large.pvalue)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "text"), [("best_fitness", 1_234_567, "1,234,567"), ("test_r2", 0.9999, ">0.999")]
+)
+def test_the_table_writes_a_figure_as_the_monitor_does(key, value, text):
+    offers = replace(load_problem("mux6").outline().offers, cases=False)
+    assert text in wording.table(with_outcomes(key, [value], [value], offers=offers)).rows[0]
