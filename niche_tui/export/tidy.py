@@ -111,7 +111,12 @@ def of_comparison(comparison: Comparison) -> dict[str, Rows]:
             ):
                 if comparison.outline.outside:
                     row["seed"] = None
-                yield key | row | {each.name: each.of(trial)[-1] for each in followed if each.name not in row}
+                if comparison.recorded:
+                    row["cpu_seconds"] = None
+                for trace in followed:
+                    if trace.name == comparison.metric or trace.name not in row:
+                        row[trace.name] = trace.of(trial)[-1]
+                yield key | row
 
     def by_generation() -> Iterator[Row]:
         for key, group in (entry for entry in groups if entry[1].trials):

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import niche_tui
 from niche_tui.common.errors import InputError
@@ -66,8 +65,18 @@ def test_an_unsolved_run_is_censored_where_it_ended():
     runs = {"a": [[1, 0], [1, 1, 1], [1, 1, 1, 0], [1] * 4 + [0]], "b": [[0], [1, 0], [1, 1]]}
     paths = [record(f"{k}{n}.json", k, errors) for k in runs for n, errors in enumerate(runs[k])]
     a, b = niche_tui.compare(paths).summary["groups"]
-    expected = stats.logrank(stats.CensoredData([1, 3, 4], right=[2]), stats.CensoredData([0, 1], right=[1]))
-    assert (a["median_generations"], b["p_value"]) == pytest.approx((3, expected.pvalue))
+    # The runs of b score 6/7, 11/21 and -10/21, and those of a 11/21, -10/21, 1/42 and -41/42.
+    # Of the 35 sets of three, eight add up to as much as b's.
+    assert (a["median_generations"], b["p_value"]) == pytest.approx((3, 2 * 8 / 35))
+
+
+def test_the_table_of_runs_has_a_metric_that_is_named_like_a_column_and_no_invented_times():
+    for number, accuracy in enumerate([0.25, 0.75]):
+        with niche_tui.Recorder(f"{number}.json") as recorder:
+            recorder.log([[0, 1]], metrics={"test_accuracy": accuracy})
+    runs = niche_tui.compare(["0.json", "1.json"], metric="test_accuracy").table("runs")
+    assert list(runs.test_accuracy) == [0.25, 0.75]
+    assert runs.cpu_seconds.isna().all()
 
 
 def test_our_sessions_give_what_new_runs_do(in_process):
