@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
@@ -28,7 +28,8 @@ class ClusterPool(Pool):
             raise MissingLibrary(option("scheduler"), "distributed") from None
         self._address = address
         try:
-            asyncio.run(asyncio.wait_for(_greet(distributed, address), CONNECT_SECONDS))
+            with ThreadPoolExecutor(1) as thread:  # in a notebook, the caller's thread has an event loop already
+                thread.submit(asyncio.run, asyncio.wait_for(_greet(distributed, address), CONNECT_SECONDS)).result()
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (ValueError, TypeError, OverflowError):
             wanted = "tcp://HOST:8786, or tls:// with certificates in Dask's configuration"

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 import shutil
@@ -73,6 +74,14 @@ def cluster():
     with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **where) as started:
         yield started
     logging.disable(logging.NOTSET)
+
+
+def test_a_notebook_can_use_a_cluster(cluster):
+    async def cell():
+        """A notebook runs its cells inside an event loop."""
+        return niche_tui.compare("two-niche", treatments="raw", runs=1, scheduler=cluster.scheduler_address)
+
+    assert asyncio.run(cell()).summary["status"] == "finished"
 
 
 def test_workers_paused_for_memory_are_named(command, cluster, monkeypatch):
