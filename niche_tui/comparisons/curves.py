@@ -230,6 +230,8 @@ def sweep_graph(comparison: Comparison, on_top: int = -1) -> Graph | None:
     graph = Graph(title, sweep.title, "median, 95% interval", series, span=(min(sweep.values), max(sweep.values)))
     if measure.timed:
         return graph._replace(y_label="share, 95% interval", scale="percent", top=1)
+    if measure.is_count:
+        return graph._replace(scale="count")
     return _around_values(graph._replace(scale="percent" if measure.is_share else "number"))
 
 

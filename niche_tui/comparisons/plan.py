@@ -54,6 +54,10 @@ def plan_runs(problem: Problem, design: Design) -> Comparison:
 
 def crossed(problem: Problem, design: Design, settings: Mapping[str, Any], usual: Sequence[str]) -> list[Group]:
     """A group for each combination of what is varied, on top of `settings`. `usual` are the default treatments."""
+    for key, value in design.chosen.items():
+        if isinstance(value, list | tuple):
+            several = option({"treatment": "treatments", "population": "populations"}.get(key, "vary"))
+            raise InputError(f"{key}= takes one value. Give several with {several}.")
     levels = dict(design.vary)
     for key, values in levels.items():
         if not values:

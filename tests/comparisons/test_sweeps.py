@@ -84,3 +84,22 @@ def test_a_sweep_of_a_setting_that_nothing_uses_is_pointed_out(in_process):
 def test_a_sweep_that_makes_no_sense_is_refused(command, arguments, cause):
     status, out, err = command("compare", "mux6", *arguments)
     assert (status, out, cause in err) == (2, "", True), err
+
+
+def test_a_swept_count_is_drawn_in_whole_numbers_from_0(in_process):
+    result = niche_tui.compare("peaks", treatments="explicit", vary={"radius": [0.1, 0.2]}, runs=1, generations=3)
+    axes = result.plot().axes[0]
+    assert axes.get_ylim()[0] <= 0 and all(tick % 1 == 0 for tick in axes.get_yticks())
+
+
+@pytest.mark.parametrize(
+    ("setting", "values", "wanted"),
+    [
+        ("treatment", ["raw", "shared"], "treatments="),
+        ("population", [10, 20], "populations="),
+        ("seed", (1, 2), "vary="),
+    ],
+)
+def test_a_list_for_one_setting_is_pointed_to_the_argument_for_several(setting, values, wanted):
+    with pytest.raises(ValueError, match=f"{setting}= takes one value.*{wanted}"):
+        niche_tui.compare("mux6", **{setting: values})
