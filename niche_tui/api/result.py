@@ -35,6 +35,10 @@ class Result(ABC):
     def _figure(self) -> tuple[str, Sequence[Graph]]:
         """A title and the panels."""
 
+    def _landscape_at(self, generation: int) -> Graph:
+        """Only a result whose figure has a landscape is asked."""
+        raise NotImplementedError
+
     def table(self, name: str | None = None) -> "DataFrame":
         """One of the tables that `export` writes."""
         rows = self._rows(name)
@@ -57,7 +61,8 @@ class Result(ABC):
         if table and not as_table:
             raise InputError(f"{option('table')} chooses what goes into a .csv file; a figure shows all its panels.")
         rows = self._rows(table)
-        write_export(Path(output), *(("", []) if as_table else self._figure()), rows)
+        title, graphs = ("", []) if as_table else self._figure()
+        write_export(Path(output), title, graphs, rows, self._landscape_at)
 
     def _rows(self, name: str | None) -> Rows:
         tables = self._tables()

@@ -17,10 +17,11 @@ from niche_tui.api.result import Result
 from niche_tui.api.watching import Watch, watching
 from niche_tui.charts import session as session_charts
 from niche_tui.charts.graphs import Graph
+from niche_tui.charts.scene import Scene
 from niche_tui.common.checking import whole_number
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import Champion, Frame, Header, Summary
-from niche_tui.common.text import error_text
+from niche_tui.common.text import error_text, fitness_text
 from niche_tui.common.user_code import Interrupted
 from niche_tui.engine.ancestry import checked_generation
 from niche_tui.engine.checkpoints import Checkpoints
@@ -176,6 +177,9 @@ class RunResult(Result):
     def _figure(self) -> tuple[str, Sequence[Graph]]:
         return session_charts.title(self.timeline), session_charts.graphs(self.timeline)
 
+    def _landscape_at(self, generation: int) -> Graph:
+        return session_charts.landscape(Scene(self.timeline, generation, (0, generation)))
+
 
 def _carry_out(run: Run, watch: Watch) -> RunResult:
     try:
@@ -203,5 +207,5 @@ def _carry_out(run: Run, watch: Watch) -> RunResult:
 
 def _standing(frame: Frame) -> str:
     if frame.best_fitness is not None:
-        return f"{frame.treatment} · best fitness {frame.best_fitness:.6g}"
+        return f"{frame.treatment} · best fitness {fitness_text(frame.best_fitness)}"
     return f"{frame.treatment} · best error {error_text(frame.best_error, frame.graded)}"

@@ -82,6 +82,12 @@ def figure_of(title: str, graphs: Sequence[Graph]) -> Figure:
     return figure
 
 
+def redraw(axes: Axes, graph: Graph) -> None:
+    with _styled():
+        axes.clear()
+        _draw(axes, graph)
+
+
 def _stacked_figure(title: str, graphs: Sequence[Graph], heights: list[float]) -> Figure:
     """Wide panels on one axis of time. The last has the legend."""
     with _styled():

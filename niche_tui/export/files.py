@@ -1,7 +1,7 @@
 """Writing an export, in the format that its name asks for."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -30,8 +30,10 @@ def need_matplotlib() -> None:
         raise MissingLibrary("A figure", "matplotlib")
 
 
-def write_export(path: Path, title: str, graphs: Sequence[Graph], rows: Rows) -> None:
-    """The rows or the graphs, as the name's ending asks."""
+def write_export(
+    path: Path, title: str, graphs: Sequence[Graph], rows: Rows, landscape_at: Callable[[int], Graph] | None = None
+) -> None:
+    """The rows or the graphs, as the name's ending asks. An animation asks for a landscape at each generation."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         file = path.open("xb")
@@ -42,7 +44,7 @@ def write_export(path: Path, title: str, graphs: Sequence[Graph], rows: Rows) ->
                 elif path.suffix.lower() == ".gif":
                     from niche_tui.export.animation import write_animation
 
-                    write_animation(file, title, graphs)
+                    write_animation(file, title, graphs, landscape_at)
                 else:
                     from niche_tui.export.figures import write_figure
 

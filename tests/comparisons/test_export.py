@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from niche_tui import Recorder
+from niche_tui import Recorder, run
 
 HOSTILE = r"""
 kind = "species"
@@ -118,3 +118,14 @@ def test_an_animation_uncovers_the_charts_step_by_step(command, session):
         charts = [np.array(frame.convert("L"))[:-60] for frame in ImageSequence.Iterator(film)]
     inked = [int((chart < 240).sum()) for chart in charts]
     assert len(inked) == 5 and all(before < after for before, after in pairwise(inked))
+
+
+def test_an_animation_shows_each_step_on_the_landscape():
+    result = run("himmelblau", treatment="raw", seed=1, generations=3)
+    result.export("out.gif")
+    with Image.open("out.gif") as film:
+        frames = [np.array(frame.convert("L")) for frame in ImageSequence.Iterator(film)]
+    width, height = result.plot().get_size_inches()
+    assert frames[0].shape[1] == round(width * 130) and len(result.plot().axes) == 4
+    panels = [frame[: round(height * 130) // 2, frame.shape[1] // 2 + 30 :] for frame in frames]
+    assert len(panels) == 3 and all((before != after).mean() > 0.002 for before, after in pairwise(panels))
