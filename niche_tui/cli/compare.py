@@ -8,13 +8,14 @@ from typer import Argument, Option
 
 from niche_tui.cli import options
 from niche_tui.cli.signals import acknowledge, stop_requests
-from niche_tui.cli.user_code import printing_to_log, printing_to_stderr
+from niche_tui.cli.user_code import printing_to_stderr
 from niche_tui.common.errors import InputError
 from niche_tui.common.text import plain as plain_text
 
 if TYPE_CHECKING:
     from niche_tui.api.comparing import ComparisonResult
     from niche_tui.comparisons.records import Comparison
+    from niche_tui.tui.engine_link import EngineLink
 
 Treatments = Annotated[
     list[str] | None,
@@ -73,6 +74,7 @@ def compare(
 ) -> None:
     """Compare many new runs, many futures of a session, or recorded sessions, and test the differences."""
     from niche_tui.api import comparing
+    from niche_tui.cli.launch import screen_engine
     from niche_tui.comparisons.plan import read_sweep
     from niche_tui.comparisons.schedules import read_switches
 
@@ -83,7 +85,7 @@ def compare(
     elif table != options.table_options(None, None, None, False, None, None):
         raise InputError("A session holds its own table, so the options that describe one do not apply.")
     on_screen = not (headless or json) and options.has_terminal()
-    with stop_requests() as stop, printing_to_log([]) if on_screen else printing_to_stderr():
+    with stop_requests() as stop, screen_engine() if on_screen else printing_to_stderr() as engine:
         result = comparing.compare(
             source,
             treatments=treatments or None,
@@ -98,23 +100,22 @@ def compare(
             jobs=jobs,
             scheduler=scheduler,
             output=output or True,
-            progress=partial(_watch_comparison, light=light, plain=plain) if on_screen else None,
+            progress=partial(_watch_comparison, engine=engine, light=light, plain=plain) if engine else None,
             stop=stop,
             **options.chosen_settings(assignments, generations=generations, seed=seed),
         )
     print_comparison(result, json)
 
 
-def show_comparison(latest: Callable[[], "Comparison"], *, light: bool, plain: bool) -> None:
+def show_comparison(latest: Callable[[], "Comparison"], engine: "EngineLink", *, light: bool, plain: bool) -> None:
     from niche_tui.cli.screen import show
     from niche_tui.tui.comparison import ComparisonScreen
-    from niche_tui.tui.engine_link import EngineLink
 
-    show(lambda: ComparisonScreen(latest), EngineLink(), light=light, plain=plain)
+    show(lambda: ComparisonScreen(latest), engine, light=light, plain=plain)
 
 
-def _watch_comparison(latest: Callable[[], "Comparison"], *, light: bool, plain: bool) -> None:
-    show_comparison(latest, light=light, plain=plain)
+def _watch_comparison(latest: Callable[[], "Comparison"], engine: "EngineLink", *, light: bool, plain: bool) -> None:
+    show_comparison(latest, engine, light=light, plain=plain)
     if latest().status == "running":
         acknowledge()
 

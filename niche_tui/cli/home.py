@@ -28,8 +28,9 @@ def home(
     elif not options.has_terminal():
         listing.listing()
     else:
+        from niche_tui.cli.launch import screen_engine
         from niche_tui.cli.screen import show
-        from niche_tui.tui.engine_link import EngineLink
         from niche_tui.tui.home import HomeScreen
 
-        show(HomeScreen, EngineLink(), light=light, plain=plain)
+        with screen_engine() as engine:
+            show(HomeScreen, engine, light=light, plain=plain)

@@ -1,6 +1,7 @@
 """Carrying out a run, on the screen or without it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, cast
 
 from niche_tui.cli.printing import print_summary
@@ -11,6 +12,7 @@ from niche_tui.sessions.timeline import Timeline
 
 if TYPE_CHECKING:
     from niche_tui.api.running import RunResult
+    from niche_tui.tui.engine_link import EngineLink
 
 
 def without_screen(work: Callable[..., "RunResult"], as_json: bool) -> None:
@@ -19,14 +21,21 @@ def without_screen(work: Callable[..., "RunResult"], as_json: bool) -> None:
     print_summary(result.header, result.ending, result.path, as_json)
 
 
-def on_screen(
-    order: Order, parent: Timeline | None, speed: float | None, code: str | None, jobs: int, *, light: bool, plain: bool
-) -> None:
-    """`code` is the file of a problem in Python, as the user named it."""
+@contextmanager
+def screen_engine() -> Iterator["EngineLink"]:
+    """The engine for a screen. What a user's code prints meanwhile, in any process that we start, goes to a log."""
     from niche_tui.tui.engine_link import EngineLink
 
     engine = EngineLink()
     with printing_to_log(engine.saved):
+        yield engine
+
+
+def on_screen(
+    order: Order, parent: Timeline | None, speed: float | None, code: str | None, jobs: int, *, light: bool, plain: bool
+) -> None:
+    """`code` is the file of a problem in Python, as the user named it."""
+    with screen_engine() as engine:
         if code or jobs > 1:
             engine.load(parent.header if parent is not None else cast(Start, order).header, code, jobs)
         feed = engine.open(order, parent)  # first, so that the engine loads while the screen does

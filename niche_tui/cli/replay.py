@@ -20,6 +20,7 @@ def replay(
     plain: options.Plain = False,
 ) -> None:
     """Open a session or a comparison, follow one that is being written, or show several sessions side by side."""
+    from niche_tui.cli.launch import screen_engine
     from niche_tui.comparisons.files import follow, lone_comparison
     from niche_tui.sessions.paths import FOLDER, saved_sessions
     from niche_tui.sessions.reading import SessionReader
@@ -36,7 +37,8 @@ def replay(
 
             print_comparison(ComparisonResult(comparison, files[0]), json)
         else:
-            show_comparison(follow(files[0], comparison), light=light, plain=plain)
+            with screen_engine() as engine:
+                show_comparison(follow(files[0], comparison), engine, light=light, plain=plain)
         return
     readers = [SessionReader(file) for file in files]
     if json or not options.has_terminal():
@@ -47,8 +49,8 @@ def replay(
         return
 
     from niche_tui.cli.screen import show
-    from niche_tui.tui.engine_link import EngineLink
     from niche_tui.tui.feeds import FileFeed
     from niche_tui.tui.opening import screen_for
 
-    show(lambda: screen_for([FileFeed(reader) for reader in readers], pace), EngineLink(), light=light, plain=plain)
+    with screen_engine() as engine:
+        show(lambda: screen_for([FileFeed(reader) for reader in readers], pace), engine, light=light, plain=plain)

@@ -80,7 +80,9 @@ def reproduce(
             print_graph(section.graph, light=light, plain=plain)
             print_table(section.title, section.headings, section.rows)
             print()
-        print_notes([*found.notes, *["Stopped early: these are the runs that had finished."] * stop.is_set()])
+        print_notes(found.notes)
+        if stop.is_set():
+            print_notes(["Stopped early: these are the runs that had finished."])
         for path in found.saved:
             print(f"Comparison saved: {path}")
     if output:

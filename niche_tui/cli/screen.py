@@ -16,7 +16,6 @@ from textual.drivers import linux_driver
 from textual.screen import Screen
 
 from niche_tui.cli.signals import WIPE_LINE, screen_in_charge, stop_requests
-from niche_tui.cli.user_code import printing_to_log
 from niche_tui.common.errors import Failure
 from niche_tui.common.text import plain as plain_text
 from niche_tui.sessions.paths import existing_path
@@ -30,7 +29,7 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
     app = NicheApp(make_screen, engine, light=light, plain=plain)
     gc.freeze()  # or each full collection would walk every imported module, and keys would stutter
     _tolerate_other_encodings()
-    with printing_to_log(engine.saved), screen_in_charge(), stop_requests() as stop, _thread_crashes(stop) as crashes:
+    with screen_in_charge(), stop_requests() as stop, _thread_crashes(stop) as crashes:
         threading.Thread(target=_watch, args=(app, stop), daemon=True).start()
         try:
             app.run()

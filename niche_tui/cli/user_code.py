@@ -30,9 +30,6 @@ def printing_to_stderr() -> Iterator[None]:
 @contextmanager
 def printing_to_log(saved: list[Path]) -> Iterator[None]:
     """For the processes started within this. If they print anything, it is kept beside the first of `saved`."""
-    if LOG_VARIABLE in os.environ:
-        yield
-        return
     with tempfile.NamedTemporaryFile(prefix="niche-tui-", suffix=".log") as log:
         os.environ[LOG_VARIABLE] = log.name
         try:

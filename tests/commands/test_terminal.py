@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from own_code import written
 from running import record, stored
 
 from benchmarks.terminal import COMMAND, Terminal, gone
@@ -86,6 +87,19 @@ def test_kill_9_loses_nothing_and_leaves_nothing(moment):
             assert terminal.exit_status() == 1 and terminal.restored()
         else:
             assert timeline.status in ("stopped", "finished")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", [["run", "--speed", "max"], ["compare", "--runs", 1, "--jobs", 1]])
+def test_what_a_problem_prints_behind_a_screen_goes_to_one_log(command):
+    name = written("def fitness(bits):\n    print('chatter')\n    return sum(bits)")
+    with Terminal(*command, name, "-p", 4, "-g", 2) as terminal:
+        terminal.until("finished")
+        assert "chatter" not in terminal.text
+        terminal.type("q")
+        assert terminal.exit_status() == 0
+    (log,) = Path("sessions").glob("*.log")
+    assert "chatter" in log.read_text() and f"Printed     {log}".encode() in terminal.output
 
 
 def test_a_refusal_from_the_engine_reaches_the_shell():
