@@ -241,7 +241,10 @@ def conclusion(comparison: Comparison) -> str:
             count = (
                 f"{_successes(result):,}" if result.runs == best.runs else f"{_successes(result):,} of {result.runs:,}"
             )
-            parts.append(f"{name} in {count}" if comparison.of_species else f"{name} {count}")
+            if keys != ["treatment"]:  # the name may end in a number
+                parts.append(f"{name} {verb} {count}")
+            else:
+                parts.append(f"{name} in {count}" if comparison.of_species else f"{name} {count}")
         return f"From generation {at:,}, {_listed(parts)}.{doubt}"
     named.sort(key=lambda pair: pair[1].outcome_median or 0, reverse=measure.larger_wins)
     parts = [f"{measure.text(result.outcome_median or 0)} under {name}" for name, result in named]

@@ -212,3 +212,9 @@ def test_futures_of_a_problem_in_python_need_its_file_and_never_store_it(spawn):
     assert "Bits" not in Path("futures.json").read_text()
     for group in comparison.groups:
         assert_ends_as_its_row_says(comparison, group, group.trials[1])
+
+
+def test_the_conclusion_keeps_a_count_apart_from_a_varied_number(in_process):
+    session = niche_tui.run("mux6", seed=1, generations=3)
+    result = niche_tui.compare(session, at=0, treatments="lexicase", vary={"generations": [60, 70]}, runs=2, seed=1)
+    assert "generations 60 solved 2 of 2 and generations 70 solved 2." in result.summary["conclusion"]
