@@ -1,13 +1,12 @@
 """A glance at each saved session or comparison, for lists."""
 
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
 from niche_tui.common.errors import InputError
-from niche_tui.common.records import Event, Frame, Header, Outline, Session, Summary
+from niche_tui.common.records import LARGEST_ERROR, Event, Frame, Header, Outline, Session, Summary
 from niche_tui.comparisons.files import read_comparison
 from niche_tui.comparisons.records import Comparison
 from niche_tui.comparisons.wording import tally
@@ -53,7 +52,7 @@ def glance(path: Path) -> Entry:
 def _trend(frames: list[Frame], outline: Outline) -> list[float]:
     """Without cases, the error is how far the best fitness is from the best of all these frames."""
     if outline.offers.cases:
-        return [frame.best_error for frame in frames if not math.isnan(frame.best_error)]
+        return [frame.best_error for frame in frames if frame.best_error < LARGEST_ERROR]
     values = [frame.best_fitness for frame in frames if frame.best_fitness is not None]
     best = min(values, default=0) if outline.minimised else max(values, default=0)
     return [abs(value - best) for value in values]

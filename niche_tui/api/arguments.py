@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from niche_tui.common.checking import named_path
 from niche_tui.common.errors import InputError
 from niche_tui.problems.files import open_problem
 from niche_tui.problems.problem import Problem
@@ -33,7 +34,7 @@ def problem_and_settings(problem: Any, arguments: Mapping[str, Any]) -> tuple[Pr
 
 def checked_output(output: Output) -> Path | None:
     """The name asked for, if any, once it is known that the result can be saved."""
-    path = None if output is None or isinstance(output, bool) else Path(output)
+    path = None if output is None or isinstance(output, bool) else named_path(output)
     if output:
         check_output(path)
     return path

@@ -16,7 +16,7 @@ from niche_tui.api.arguments import Output, checked_output, problem_and_settings
 from niche_tui.api.result import Result
 from niche_tui.api.running import RunResult
 from niche_tui.charts.graphs import Graph
-from niche_tui.common.checking import whole_number
+from niche_tui.common.checking import named_path, whole_number
 from niche_tui.common.errors import InputError, StoppedEarly
 from niche_tui.common.progress import Progress
 from niche_tui.common.records import MAX_GENERATIONS, Settings
@@ -102,7 +102,7 @@ def compare(
 
 def is_session(source: Any) -> bool:
     if isinstance(source, str | os.PathLike):
-        return Path(source).suffix.lower() in (".json", ".jsonl")
+        return named_path(source).suffix.lower() in (".json", ".jsonl")
     return isinstance(source, RunResult)
 
 
@@ -129,7 +129,7 @@ def _as_schedule(switches: Any) -> str:
 def _futures(
     source: Any, starts: list[Any], code: Any, design: Design, settings: Mapping[str, Any]
 ) -> tuple[Problem, Comparison]:
-    if not is_session(source) and not (isinstance(source, str | os.PathLike) and existing_path(Path(source))):
+    if not is_session(source) and not (isinstance(source, str | os.PathLike) and existing_path(named_path(source))):
         raise InputError(
             f"{option('at')} starts futures from a session, and this is none. "
             f"To switch treatment in new runs, use {option('switches')}."
@@ -157,9 +157,9 @@ def _timeline(source: Any) -> Timeline | None:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A session is a file's name or the result of a run, not {type(source).__name__}.")
     try:
-        return read_session(Path(source))
+        return read_session(named_path(source))
     except InputError:
-        if read_comparison(Path(source)):
+        if read_comparison(named_path(source)):
             return None
         raise
 
@@ -175,7 +175,7 @@ def _of_recorded(
     if limit is not None:
         limit = checked_settings(Settings, {"generations": limit}).generations
     files = {
-        finished_path(Path(each)).resolve() if isinstance(each, str | os.PathLike) else id(each): each
+        finished_path(named_path(each)).resolve() if isinstance(each, str | os.PathLike) else id(each): each
         for each in sources
     }
 
@@ -198,7 +198,7 @@ def _of_recorded(
 def _file_for(comparison: Comparison, output: Output) -> ComparisonFile | None:
     if not output:
         return None
-    wanted = default_path_of(comparison) if isinstance(output, bool) else Path(output)
+    wanted = default_path_of(comparison) if isinstance(output, bool) else named_path(output)
     return ComparisonFile(wanted, comparison, exact_name=output is not True)
 
 
@@ -265,9 +265,11 @@ class ComparisonResult(Result):
 
     def save(self, output: str | os.PathLike[str]) -> Path:
         """Write it as a file, which the screen can open. No file is overwritten."""
-        check_output(Path(output))
+        check_output(named_path(output))
         status = "stopped" if self.comparison.status == "running" else self.comparison.status
-        file = ComparisonFile(Path(output), msgspec.structs.replace(self.comparison, status=status), exact_name=True)
+        file = ComparisonFile(
+            named_path(output), msgspec.structs.replace(self.comparison, status=status), exact_name=True
+        )
         self.path = file.path
         return file.path
 

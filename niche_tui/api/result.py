@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from niche_tui.charts.graphs import Graph
+from niche_tui.common.checking import named_path
 from niche_tui.common.errors import InputError, MissingLibrary, unknown
 from niche_tui.common.spelling import option
 from niche_tui.export.files import check_export, need_matplotlib, write_export
@@ -57,12 +58,12 @@ class Result(ABC):
 
     def export(self, output: str | os.PathLike[str], table: str | None = None) -> None:
         """Write a table or the figure, as the name's ending asks. No file is overwritten."""
-        as_table = check_export(Path(output)) == ".csv"
+        as_table = check_export(named_path(output)) == ".csv"
         if table and not as_table:
             raise InputError(f"{option('table')} chooses what goes into a .csv file; a figure shows all its panels.")
         rows = self._rows(table)
         title, graphs = ("", []) if as_table else self._figure()
-        write_export(Path(output), title, graphs, rows, self._landscape_at)
+        write_export(named_path(output), title, graphs, rows, self._landscape_at)
 
     def _rows(self, name: str | None) -> Rows:
         tables = self._tables()

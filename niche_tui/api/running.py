@@ -18,7 +18,7 @@ from niche_tui.api.watching import Watch, watching
 from niche_tui.charts import session as session_charts
 from niche_tui.charts.graphs import Graph
 from niche_tui.charts.scene import Scene
-from niche_tui.common.checking import whole_number
+from niche_tui.common.checking import named_path, whole_number
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import Champion, Frame, Header, Summary
 from niche_tui.common.text import error_text, fitness_text
@@ -159,8 +159,8 @@ class RunResult(Result):
 
     def save(self, output: str | os.PathLike[str]) -> Path:
         """Write it as a session, which the screen can replay. No file is overwritten."""
-        check_output(Path(output))
-        journal = Journal(Path(output), self.header, exact_name=True)
+        check_output(named_path(output))
+        journal = Journal(named_path(output), self.header, exact_name=True)
         self.timeline.copy_to(journal)
         journal.finish("stopped" if self.ending.status == "running" else self.ending.status)
         self.path = self.timeline.path = journal.path

@@ -176,7 +176,7 @@ class History:
         ]
         self.metrics += [name for name in frame.metrics if name not in self.metrics][: MAX_METRICS - len(self.metrics)]
         return (
-            *(getattr(frame, name) for name in FIGURES),
+            *frame.figures().values(),
             frame.two_niches.sd if frame.two_niches else None,
             frame.cover,
             frame.equilibrium_cover,

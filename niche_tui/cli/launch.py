@@ -1,5 +1,6 @@
 """Carrying out a run, on the screen or without it."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, cast
@@ -39,6 +40,7 @@ def on_screen(
         if code or jobs > 1:
             engine.load(parent.header if parent is not None else cast(Start, order).header, code, jobs)
         feed = engine.open(order, parent)  # first, so that the engine loads while the screen does
+        gc.disable()  # until `show`: loading the screen makes many objects, and no garbage
 
         from niche_tui.cli.screen import show
         from niche_tui.tui.monitor import MonitorScreen

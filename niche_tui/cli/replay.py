@@ -1,5 +1,6 @@
 """`niche-tui replay`"""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +9,6 @@ from typer import Argument
 from niche_tui.cli import options
 from niche_tui.cli.compare import print_comparison, show_comparison
 from niche_tui.common.errors import InputError
-
-MOST_AT_ONCE = 8
 
 
 def replay(
@@ -21,6 +20,7 @@ def replay(
 ) -> None:
     """Open a session or a comparison, follow one that is being written, or show several sessions side by side."""
     from niche_tui.cli.launch import screen_engine
+    from niche_tui.common.records import MOST_SIDE_BY_SIDE
     from niche_tui.comparisons.files import follow, lone_comparison
     from niche_tui.sessions.paths import FOLDER, saved_sessions
     from niche_tui.sessions.reading import SessionReader
@@ -29,8 +29,8 @@ def replay(
     files = files or saved_sessions()[:1]
     if not files:
         raise InputError(f"There is no session in {FOLDER}/. Name a file, or make one with 'niche-tui run'.")
-    if len(files) > MOST_AT_ONCE:
-        raise InputError(f"At most {MOST_AT_ONCE} sessions can be shown side by side, not {len(files)}.")
+    if len(files) > MOST_SIDE_BY_SIDE:
+        raise InputError(f"At most {MOST_SIDE_BY_SIDE} sessions can be shown side by side, not {len(files)}.")
     if comparison := lone_comparison(files):
         if json or not options.has_terminal():
             from niche_tui.api.comparing import ComparisonResult
@@ -47,6 +47,7 @@ def replay(
         for reader in readers:
             print_summary(reader.timeline.header, reader.timeline.summary(), reader.path, json)
         return
+    gc.disable()  # until `show`, as for a run
 
     from niche_tui.cli.screen import show
     from niche_tui.tui.feeds import FileFeed

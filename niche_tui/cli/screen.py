@@ -28,6 +28,7 @@ def show(make_screen: Callable[[], Screen[None]], engine: EngineLink, *, light: 
     """Show a screen until the user leaves, then print where each run was saved."""
     app = NicheApp(make_screen, engine, light=light, plain=plain)
     gc.freeze()  # or each full collection would walk every imported module, and keys would stutter
+    gc.enable()
     _tolerate_other_encodings()
     with screen_in_charge(), stop_requests() as stop, _thread_crashes(stop) as crashes:
         threading.Thread(target=_watch, args=(app, stop), daemon=True).start()

@@ -1,6 +1,8 @@
 """Turning plain data into typed structs, with messages that name the place and the way out."""
 
+import os
 import re
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,6 +17,11 @@ def whole_number(name: str, value: Any) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise InputError(f"{name}= needs a whole number, not {value!r}.")
     return int(value)
+
+
+def named_path(name: str | os.PathLike[str]) -> Path:
+    """As a user gave it, where `~` is their home folder."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111 - Path's raises on a name such as `~$table.xlsx`
 
 
 def checked(data: object, form: type[T]) -> T:

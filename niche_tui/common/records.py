@@ -16,6 +16,8 @@ MAX_POINTS = 256  # that a frame shows on a landscape
 MASTERY = 0.9  # of the way from generation 0's cover of a group of cases to all of it
 SOLUTION, NO_MASTERY = "solution", "at chance"  # the two guilds that are not named by their groups
 EARNS_NOTHING = "earns nothing"  # the label of the niche of rules that get no case right
+MOST_SIDE_BY_SIDE = 8  # sessions on one screen
+LARGEST_ERROR = 1e290  # so that no sum overflows. It is also the error of a generation that has no finite one.
 NOT_MEASURED = math.nan
 """For a figure that a problem does not have, such as an error where there are no cases. Files leave it out."""
 
@@ -199,6 +201,13 @@ class Frame(Struct, omit_defaults=True, kw_only=True, gc=False):
     def graded(self) -> bool:
         """Whether its errors are in the problem's own units, and its cover is relative to the generation."""
         return self.median_error is not None
+
+    def figures(self) -> dict[str, float | None]:
+        """Each of FIGURES. A generation without a finite error has no figure for it."""
+        found = {name: getattr(self, name) for name in FIGURES}
+        if self.best_error >= LARGEST_ERROR:
+            found |= dict.fromkeys(("best_error", "mean_error", "median_error"), NOT_MEASURED)
+        return found
 
 
 def _is_figure(form: inspect.Type) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from niche_tui.common.records import LARGEST_ERROR
+
 
 def plain(text: str) -> str:
     """Text from a user's file, made harmless to a terminal: each control character becomes a visible mark."""
@@ -19,13 +21,15 @@ def percent(share: float) -> str:
 
 def figure(value: float) -> str:
     """Three significant figures, or all the whole digits of a number below a million."""
-    if 1000 <= abs(value) < 1e6:
+    if 999.5 <= abs(value) < 1e6:
         return f"{value:,.0f}"
     mantissa, _, exponent = f"{value:.3g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
 def error_text(error: float, graded: bool) -> str:
+    if error >= LARGEST_ERROR:
+        return "none"
     return figure(error) if graded else percent(error)
 
 
@@ -33,7 +37,7 @@ def fitness_text(fitness: float | None) -> str:
     """In the user's units, which may be large and differ only in their last places."""
     if fitness is None:
         return "none"
-    return f"{fitness:,.0f}" if 1e5 <= abs(fitness) < 1e12 else f"{fitness + 0.0:,.5g}"
+    return f"{fitness:,.0f}" if 99_999.5 <= abs(fitness) < 1e12 else f"{fitness:z,.5g}"
 
 
 def peaks_text(held: int, peaks: int) -> str:
@@ -44,7 +48,7 @@ def r2_text(r2: float) -> str:
     """Only a perfect fit shows as 1."""
     if r2 <= -10 or r2 == 1:
         return figure(r2)
-    return ">0.999" if r2 >= 0.9995 else f"{r2:.3f}"
+    return ">0.999" if r2 >= 0.9995 else f"{r2:z.3f}"
 
 
 def recall_text(recall: Mapping[str, float | None]) -> str:

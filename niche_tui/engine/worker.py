@@ -65,6 +65,7 @@ class Worker:
         self._stepped = time.monotonic()
         self._recording = False
         self._put_off: list[Command] = []  # what came in the middle of a generation, and must wait for its end
+        self._busy: list[int] = []  # the tickets that are being worked on, each within a pulse of the one before
         self._ending = False
 
     def serve(self, commands: Iterable[Command]) -> None:
@@ -109,7 +110,8 @@ class Worker:
             command = self._inbox.get()
             if command is None or (isinstance(command, Stop) and command.ticket == ticket):
                 raise Interrupted
-            if isinstance(command, Step | Load) or self._put_off:
+            stops_outer = isinstance(command, Stop) and command.ticket in self._busy
+            if isinstance(command, Step | Load) or stops_outer or self._put_off:
                 self._put_off.append(command)
             else:
                 self._obey(command)
@@ -217,6 +219,7 @@ class Worker:
     @contextmanager
     def _working_on(self, ticket: int) -> Iterator[None]:
         """Within this, pulses are about this run or task, and a failure ends it alone."""
+        self._busy.append(ticket)
         try:
             with pulsing(partial(self._pulse, ticket, time.monotonic())):
                 yield
@@ -229,6 +232,8 @@ class Worker:
             path = str(saved) if saved else None
             details = list(failure.details)
             self._outbox.send(Report(ticket, path, error=str(failure), details=details, status=failure.status))
+        finally:
+            self._busy.pop()
 
 
 if __name__ == "__main__":

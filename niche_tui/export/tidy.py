@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from msgspec import Struct, structs
 
-from niche_tui.common.records import FIGURES, Frame
+from niche_tui.common.records import Frame
 from niche_tui.common.text import plain
 from niche_tui.comparisons.curves import curves, traces
 from niche_tui.comparisons.records import Comparison, Trial
@@ -82,7 +82,7 @@ def of_session(timeline: Timeline) -> dict[str, Rows]:
     def figures() -> Iterator[Row]:
         metrics = {name: None for frame in timeline.frames() for name in frame.metrics} if outline.outside else {}
         for key, frame in frames():
-            yield key | {name: getattr(frame, name) for name in FIGURES} | metrics | frame.metrics
+            yield key | frame.figures() | metrics | frame.metrics
 
     return {
         "frames": figures(),

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from niche_tui.common.arithmetic import EXP_SERIES, LN2
 from niche_tui.common.arrays import Floats, Ints
 from niche_tui.common.compiled import kernel
+from niche_tui.common.records import LARGEST_ERROR
 from niche_tui.measures.case_distances import RewardDistances
 from niche_tui.measures.results import CaseResults
 
 Matrix = NDArray[np.floating[Any]]
 """(individuals, cases), of single or double precision."""
-LARGEST_ERROR = 1e290  # so that no sum overflows
 SCALE_SAMPLE = 4096  # how many errors the scale is taken from
 DISTANCE_SAMPLE = 64  # how many cases the mean distance is taken from
 FAINT = 1e-15  # a cover so small that some of its rewards may have been lost
@@ -132,7 +132,10 @@ class GradedErrors(CaseResults):
         """Each one's mean error. An infinite error counts as the largest finite one in the generation."""
         means = _weighted_sums(self.rows, self.weights)
         if len(failing := np.flatnonzero(np.isinf(means))):
-            worst = float(self.rows.max(initial=0, where=np.isfinite(self.rows))) or 1.0
+            finite = np.isfinite(self.rows)
+            if not finite.any():
+                return np.full(len(self), LARGEST_ERROR)
+            worst = float(self.rows.max(initial=0, where=finite)) or 1.0  # a failure must not pass for exact
             means[failing] = _weighted_sums(np.minimum(self.rows[failing], worst), self.weights)
         return means
 

@@ -3,10 +3,9 @@
 import inspect
 import os
 import tomllib
-from pathlib import Path
 from typing import Any
 
-from niche_tui.common.checking import checked
+from niche_tui.common.checking import checked, named_path
 from niche_tui.common.errors import InputError, unknown
 from niche_tui.common.spelling import option
 from niche_tui.problems import KINDS
@@ -19,7 +18,7 @@ from niche_tui.tables.options import Source, TableOptions
 def open_problem(source: Source, table: TableOptions) -> Problem:
     """A bundled problem, a problem file, a problem in Python or a table."""
     if isinstance(source, str | os.PathLike):
-        name, path = str(source), Path(source)
+        name, path = str(source), named_path(source)
         suffix = path.suffix.lower()
         if suffix in (".json", ".jsonl"):
             raise InputError(f"{name} is not a problem or a table. If it is a session, replay, resume or load it.")
@@ -37,7 +36,7 @@ def open_problem(source: Source, table: TableOptions) -> Problem:
 
 def load_problem(name: str) -> Problem:
     """A bundled problem by name, or a problem file by path."""
-    path = bundled().get(name.lower(), Path(name))
+    path = bundled().get(name.lower(), named_path(name))
     if path.suffix.lower() == ".py":
         return _in_python(path)
     if path.suffix.lower() != ".toml":

@@ -13,23 +13,25 @@ Log = Callable[[Sequence[Any], list[Any], bool], None]
 class DeapStats:
     def __init__(self, log: Log, results: Callable[[Any], Any], wrapped: Any) -> None:
         self._log, self._results, self._wrapped = log, results, wrapped
-        self._starting = False
+        self._asked = False  # for the fields, since the last population
+        self._asked_before = False  # and before that one
 
     @property
     def fields(self) -> list[str]:
-        """Each of DEAP's algorithms asks for these once, as it starts."""
-        self._starting = True
+        """Each of DEAP's algorithms asks for these once, as it starts. A loop of the user's own may ask every time."""
+        self._asked = True
         return [] if self._wrapped is None else list(self._wrapped.fields)
 
     def compile(self, population: Sequence[Any]) -> dict[str, Any]:
         # The caller's function may draw random numbers, and a seeded run must go as it would without us.
         states = random.getstate(), np.random.get_state()
+        starting = self._asked and not self._asked_before
         try:
-            self._log(population, [self._results(individual) for individual in population], self._starting)
+            self._log(population, [self._results(individual) for individual in population], starting)
         finally:
             random.setstate(states[0])
             np.random.set_state(states[1])
-        self._starting = False
+        self._asked, self._asked_before = False, self._asked
         return {} if self._wrapped is None else dict(self._wrapped.compile(population))
 
 

@@ -8,13 +8,12 @@ import threading
 import uuid
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 
-from niche_tui.common.checking import whole_number
+from niche_tui.common.checking import named_path, whole_number
 from niche_tui.common.errors import Failure, InputError
 from niche_tui.common.records import (
     FORMAT,
@@ -66,7 +65,7 @@ class Recorder:
         cases: int | Iterable[Hashable] | None = None,
         groups: Mapping[str, Iterable[Hashable]] | None = None,
     ) -> None:
-        self.path = finished_path(Path(path))
+        self.path = finished_path(named_path(path))
         self._key, self._name, self._treatment = uuid.uuid4().hex, str(name or self.path.stem), str(treatment)
         self._named = bool(name)
         self._cases, self._next, self._planned = Cases(cases, groups), 0, None

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from niche_tui.common.checking import named_path
 from niche_tui.common.errors import InputError
 from niche_tui.tables.cells import tidy
 from niche_tui.tables.data_frames import read_data_frame
@@ -27,7 +28,7 @@ OTHER_FORMATS = {
 
 def read_sheet(source: Source, missing: Sequence[str] | None = None, lone_name: str = "") -> Sheet:
     """`missing` replaces the format's words for a missing value. A file headed `lone_name` has only that column."""
-    sheet = _sheet(Path(source), lone_name) if isinstance(source, str | os.PathLike) else read_data_frame(source)
+    sheet = _sheet(named_path(source), lone_name) if isinstance(source, str | os.PathLike) else read_data_frame(source)
     if missing is not None:
         sheet.missing = [tidy(word).lower() for word in missing]
         if sheet.is_arff:

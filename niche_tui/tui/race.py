@@ -25,8 +25,6 @@ from niche_tui.tui.scrubber import Scrubber
 from niche_tui.tui.time_panel import TimePanel
 from niche_tui.tui.timed import TimedScreen
 
-MOST_RUNS = 8
-
 
 class Entrant(NamedTuple):
     key: str
@@ -143,13 +141,22 @@ class BestErrorsPanel(TimePanel):
     def heading(self) -> list[Span]:
         return [(charts.raced_figure(self.scene.outline)[0], Ink(self.theme.palette.text, bold=True))]
 
+    def legend(self) -> list[list[Span]]:
+        pairs = zip(self.timed.scenes, self._entrants, strict=True)
+        unlike = [entrant.key for scene, entrant in pairs if not self._has_figure(scene)]
+        return self.remarks(f"not measured in {', '.join(unlike)}") if unlike else []
+
+    def _has_figure(self, scene: Scene) -> bool:
+        """Runs of different problems may be judged by different figures. The chart is of the first one's."""
+        return charts.raced_figure(scene.outline)[1] == charts.raced_figure(self.scene.outline)[1]
+
     def draw_scene(self, canvas: Canvas) -> None:
         scenes = self.timed.scenes
         named = canvas.width >= 50 and canvas.height >= 2 * len(scenes)
         runs = [
             (scene, f"{key} {name}" if named else key, hue)
             for scene, (key, name, hue) in zip(scenes, self._entrants, strict=True)
-            if len(scene.timeline)
+            if len(scene.timeline) and self._has_figure(scene)
         ]
         draw = draw_labelled_lines if named else _draw_with_marks
         self.mark_time(draw(canvas, charts.best_errors(runs, common_past(scenes)), now=self.now))

@@ -96,6 +96,17 @@ def test_a_run_in_stages_counts_each_generation_once(between):
     assert read_session(recorder.path).summary().generations == 12
 
 
+def test_an_elitist_loop_that_reads_the_fields_each_time_loses_no_generation():
+    toolbox = toolbox_for_bits()
+    elite = toolbox.generate()[:2]
+    with Recorder("run.json") as recorder:
+        stats = recorder.stats(list)
+        for _ in range(5):
+            assert stats.fields == []
+            stats.compile(elite + toolbox.generate())
+    assert len(read_session(recorder.path)) == 5
+
+
 def test_generate_and_update_in_stages_loses_no_generation_and_finishes_unclosed():
     script = f"""
 import runpy

@@ -13,6 +13,7 @@ from running import evolution, stored
 
 import niche_tui
 from niche_tui import Recorder, select_parents
+from niche_tui.charts.scene import Scene
 from niche_tui.common.records import Settings
 from niche_tui.measures.graded import GradedErrors
 from niche_tui.measures.niches import Niches
@@ -190,3 +191,14 @@ def test_rewards_are_right_to_the_last_digit_or_so():
     rewards = GradedErrors(np.array([[*errors, 230, 1e290, np.inf]]), 1.0).rewards[0]
     assert rewards.tolist() == pytest.approx([*map(math.exp, -errors), 0, 0, 0], rel=5e-16, abs=0)
     assert rewards[0] == 1
+
+
+def test_a_generation_without_a_finite_error_is_given_no_figure_for_it():
+    with Recorder("run.json") as recorder:
+        for errors in [[900, 1000], [950, 990]], [None, None], [[800, 700], [950, 990]]:
+            recorder.log(errors=errors)
+    run = niche_tui.load("run.json")
+    assert run.table()["best_error"].tolist() == pytest.approx([950, math.nan, 750], nan_ok=True)
+    scene = Scene(run.timeline, 1, (0, 2))
+    assert scene.samples["median_error"].tolist() == pytest.approx([960, math.nan, 860], nan_ok=True)
+    assert scene.error_text(scene.frame.best_error) == "none"

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from textual.strip import Strip
 
 from niche_tui.charts.theme import Theme
-from niche_tui.common.text import percent, power_of_ten
+from niche_tui.common.text import figure, fitness_text, percent, power_of_ten, r2_text
 from niche_tui.tui.drawing.canvas import Canvas
 from niche_tui.tui.drawing.chart import Chart
 from niche_tui.tui.drawing.scales import resample, round_top
@@ -56,3 +56,7 @@ def test_numbers_never_round_to_none_or_all():
         "100%",
     ]
     assert [power_of_ten(v) for v in (1, 3, 15.92184, 400.9999)] == ["10.0", "1,000", "8.4e15", "1.0e401"]
+
+
+def test_numbers_that_round_up_or_to_zero_are_written_plainly():
+    assert (figure(999.7), fitness_text(99_999.7), r2_text(-1e-4)) == ("1,000", "100,000", "0.000")

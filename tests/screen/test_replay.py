@@ -127,6 +127,13 @@ async def test_sessions_of_different_lengths_side_by_side(session):
 
 
 @piloted
+async def test_side_by_side_says_which_runs_lack_the_charts_figure(session):
+    app = replay_app(session, record("peaks", generations=5), record("mux6", generations=5, population=20))
+    async with driving(app, (160, 40)):
+        assert "not measured in 2 " in text_of(app)
+
+
+@piloted
 async def test_plain_charts_have_no_braille_and_no_colour_keeps_series_apart(session, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     app = replay_app(session, plain=True)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from niche_tui.common.arrays import Floats, Ints
-from niche_tui.common.records import Champion, Fit, Formula
-from niche_tui.measures.graded import LARGEST_ERROR
+from niche_tui.common.records import LARGEST_ERROR, Champion, Fit, Formula
 from niche_tui.problems.formulas import kernels
 from niche_tui.problems.formulas.inputs import Terminal, mean_and_deviation
 from niche_tui.problems.formulas.problem import FormulaProblem

@@ -145,18 +145,17 @@ class TreePopulation(Population):
         frame.mean_size, frame.mean_depth = round(size / len(self.roots), 2), round(depth / len(self.roots), 2)
 
     def describe(self, individual: int) -> str:
-        sources, rules, children = self.nodes["source"], self.nodes["rule"], self.nodes["children"]
-        grammar = self.grammar
+        return self._text(self.roots[individual], self.nodes["source"], self.nodes["rule"], self.nodes["children"])
 
-        def text(node: int) -> str:
-            node = int(sources[node])
-            if node < self._fixed:
-                return grammar.terminals[node - 1]
-            production = grammar.productions[rules.item(node)]
-            arguments = children[node].tolist()[: len(production.arguments)]
-            return f"({grammar.operators[production.operator]} {' '.join(map(text, arguments))})"
-
-        return text(self.roots[individual])
+    def _text(self, node: int, sources: Ints, rules: Ints, children: Ints) -> str:
+        """The nodes' fields come apart, since numpy is slow to read those of one record."""
+        node = int(sources[node])
+        if node < self._fixed:
+            return self.grammar.terminals[node - 1]
+        production = self.grammar.productions[rules[node]]
+        arguments = children[node].tolist()[: len(production.arguments)]
+        texts = [self._text(argument, sources, rules, children) for argument in arguments]
+        return f"({self.grammar.operators[production.operator]} {' '.join(texts)})"
 
 
 @kernel

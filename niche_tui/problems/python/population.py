@@ -121,7 +121,7 @@ class CasePopulation(PythonPopulation[CaseResults]):
     def champion(self, holder: Champion | None) -> Champion | None:
         best = self.results.best
         error = float(self.results.errors[best])
-        if (holder and holder.error <= error) or not np.isfinite(self.results.rows[best]).all():
+        if (holder and holder.error <= error) or not self._whole()[best]:
             return None
         return Champion(self.describe(best), error)
 

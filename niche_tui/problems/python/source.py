@@ -14,6 +14,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+from niche_tui.common.checking import named_path
 from niche_tui.common.errors import InputError
 from niche_tui.common.user_code import running
 from niche_tui.problems.python.chance import seeded_globals
@@ -35,7 +36,7 @@ class Source(NamedTuple):
 def source_of(given: Any) -> Source:
     """Nothing is run yet, so the hash can be checked first."""
     if isinstance(given, str | os.PathLike):
-        return _of_text(Path(given), _read(Path(given)))
+        return _of_text(named_path(given), _read(named_path(given)))
     file = getattr(given, "__file__", None) if isinstance(given, ModuleType) else None
     if file and Path(file).is_file():
         sha256 = hashlib.sha256(_read(Path(file))).hexdigest()

@@ -4,7 +4,7 @@ import numpy as np
 
 from niche_tui.common.arrays import Bools, Floats, Ints, Words, unpack
 from niche_tui.common.compiled import Rng
-from niche_tui.common.records import Champion, Frame, Rule, Settings
+from niche_tui.common.records import EARNS_NOTHING, Champion, Frame, Rule, Settings
 from niche_tui.measures.frames import shortened
 from niche_tui.measures.hits import Hits
 from niche_tui.measures.niches import members_of
@@ -156,7 +156,7 @@ class RulePopulation(Population):
             members = members_of(self.results, niche.id)
             shortest = members[self.sizes()[members].argmin()]
             idle = not self.results.rows[shortest].any()
-            niche.label = "earns nothing" if idle else shortened(self.label(self.rules[shortest]))
+            niche.label = EARNS_NOTHING if idle else shortened(self.label(self.rules[shortest]))
 
 
 def _conditions(rule: Ints) -> list[int]:

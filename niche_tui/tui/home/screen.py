@@ -12,6 +12,7 @@ from textual.worker import get_current_worker
 
 from niche_tui.catalogue import Entry, glance
 from niche_tui.common.errors import InputError
+from niche_tui.common.records import MOST_SIDE_BY_SIDE
 from niche_tui.engine.messages import Start, Warm
 from niche_tui.problems.problem import Problem
 from niche_tui.problems.settings import header_for, settle
@@ -24,7 +25,6 @@ from niche_tui.tui.home.lists import ProblemList, SessionList
 from niche_tui.tui.list_panel import ListPanel
 from niche_tui.tui.monitor import MonitorScreen
 from niche_tui.tui.opening import screen_for_files
-from niche_tui.tui.race import MOST_RUNS
 
 
 class HomeScreen(BaseScreen):
@@ -126,7 +126,7 @@ class HomeScreen(BaseScreen):
         sessions = self._sessions
         if (path := sessions.entries[min(sessions.selected, sessions.count() - 1)].path) in sessions.marked:
             sessions.marked.remove(path)
-        elif len(sessions.marked) < MOST_RUNS:
+        elif len(sessions.marked) < MOST_SIDE_BY_SIDE:
             sessions.marked.append(path)
         sessions.refresh()
 
