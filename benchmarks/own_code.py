@@ -35,7 +35,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "symbreg_epsilon_lexicase.py": {"population": 300, "crossover": 0.5, "mutation": 0.1, "tournament_size": 3},
 }
 """Each script's own sizes and rates. The last has one fitness, so both sides give it tournaments."""
-GENERATIONS, SEEDS = 40, range(1, 11)
+GENERATIONS, SEEDS = 40, range(1, 41)  # how large trees grow is chance, so a few seeds would mislead
 COSTLY = """
 import time
 

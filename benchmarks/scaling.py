@@ -92,6 +92,7 @@ def _growth() -> None:
         ("rules, 5,000 to 50,000", "seedlings -g 100 -p 5000", "seedlings -g 100 -p 50000"),
         ("formulas, 2,000 to 20,000", "poly10 -g 60 -p 2000", "poly10 -g 60 -p 20000"),
         ("a Python problem, 500 to 5,000", "maxsat -g 50 -p 500", "maxsat -g 50 -p 5000"),
+        ("a landscape on a line, 2,000 to 20,000", "peaks -g 400 -p 2000", "peaks -g 400 -p 20000"),
         ("a landscape, 2,000 to 20,000", "himmelblau -g 200 -p 2000", "himmelblau -g 200 -p 20000"),
         ("with `crowding`", "himmelblau -g 400 -t crowding -p 2000", "himmelblau -g 400 -t crowding -p 20000"),
         ("cases 1,024 to 8,192 (parity)", f"{_parity(10)} -g 300", f"{_parity(13)} -g 300"),
