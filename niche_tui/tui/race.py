@@ -144,7 +144,7 @@ class BestErrorsPanel(TimePanel):
     def legend(self) -> list[list[Span]]:
         pairs = zip(self.timed.scenes, self._entrants, strict=True)
         unlike = [entrant.key for scene, entrant in pairs if not self._has_figure(scene)]
-        return self.remarks(f"not measured in {', '.join(unlike)}") if unlike else []
+        return self.remarks(f"not measured in run {', '.join(unlike)}") if unlike else []
 
     def _has_figure(self, scene: Scene) -> bool:
         """Runs of different problems may be judged by different figures. The chart is of the first one's."""

@@ -130,7 +130,7 @@ async def test_sessions_of_different_lengths_side_by_side(session):
 async def test_side_by_side_says_which_runs_lack_the_charts_figure(session):
     app = replay_app(session, record("peaks", generations=5), record("mux6", generations=5, population=20))
     async with driving(app, (160, 40)):
-        assert "not measured in 2 " in text_of(app)
+        assert "not measured in run 2 " in text_of(app)
 
 
 @piloted
