@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -30,8 +31,14 @@ def _separator(lines: list[str]) -> str:
         samples = {mark: list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), 200)) for mark in marks}
         parting = [mark for mark, rows in samples.items() if 2 * sum(len(row) > 1 for row in rows) > len(rows)]
         if parting:
-            return max(parting, key=lambda mark: _even_rows(samples[mark]))
+            return max(parting, key=lambda mark: (_parts_values(lines, mark), _even_rows(samples[mark])))
     return NO_SEPARATOR
+
+
+def _parts_values(lines: list[str], mark: str) -> bool:
+    """Whether it ever does more than end a line or follow another separator, as a tab after each comma does."""
+    value = rf"[^\s{SEPARATORS}]"
+    return bool(re.search(rf"{value} *[{mark}][ {SEPARATORS}]*{value}", "".join(lines)))
 
 
 def _even_rows(rows: list[list[str]]) -> int:

@@ -139,16 +139,21 @@ def _drop_unlabelled(sheet: Sheet, goal: int) -> list[str]:
 
 
 def _drop_totals(sheet: Sheet, goal: int, known: Sequence[Column] = ()) -> list[str]:
-    """Among the last five rows, those with a number for a target and a label, such as Total, that no other row has.
+    """Among the last five rows, those with a label, such as Total, and a number for a target, that no other row has.
 
-    The `known` columns' categories are no such labels.
+    Categories that the file declares, or that the `known` columns have, are no such labels.
     """
     totals, labels = [], set(TOTALS) - {folded(category) for column in known for category in column.categories}
     for row in sheet.rows[1:][-5:]:
         column, label = next((column, cell) for column, cell in enumerate(row.cells) if cell)
         is_total = folded(label).removesuffix(":") in labels and is_number(split_unit(row.cells[goal])[0])
-        if is_total and sheet.cells(column).count(label) == 1:
+        if not is_total or sheet.is_nominal(column):
+            continue
+        if list(map(folded, sheet.cells(column))).count(folded(label)) == 1:
             totals.append(row)
+    if totals:
+        targets = {row.cells[goal] for row in sheet.rows if row not in totals}
+        totals = [row for row in totals if row.cells[goal] not in targets]
     return _leave_out(sheet, totals, "as totals")
 
 

@@ -187,6 +187,12 @@ def test_the_separator_is_found_without_a_header(line, row):
     assert read_sheet("t.csv").rows[0].cells == row
 
 
+@pytest.mark.parametrize(("between", "end"), [(",\t", ""), (";\t", ""), (",", "\t"), (",", ";")])
+def test_a_mark_that_only_pads_cells_or_ends_lines_is_not_the_separator(between, end):
+    Path("t.csv").write_text("".join(between.join(row) + end + "\n" for row in ["abc", "123", "456"]), encoding="utf-8")
+    assert [row.cells[:2] for row in read_sheet("t.csv").rows] == [["a", "b"], ["1", "2"], ["4", "5"]]
+
+
 def test_a_row_like_a_header_of_numbers_is_data(read):
     assert read("0,1,2\n" + "0,1,2\n1,0,1\n" * 3, "2").rows == 6
 
@@ -197,6 +203,18 @@ def test_totals_are_no_part_of_a_numeric_target(read, labels):
     table = read(text + "".join(f"{label},66,72\n" for label in labels), "mark")
     assert table.numbers.tolist() == [i + 0.5 for i in range(12)]
     assert "as totals: line 14" in table.account
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "skill,y\n" + "poor,1.5\naverage,2.5\n" * 3 + "Average,3.5\n",
+        "skill,y\n" + "poor,0\ngood,1\n" * 3 + "average,1\n",
+        "@relation r\n@attribute skill {poor,average}\n@attribute y real\n@data\n" + "poor,1.5\n" * 6 + "average,2\n",
+    ],
+)
+def test_a_last_row_that_only_looks_like_a_total_is_kept(read, text):
+    assert read(text, "y").rows == 7
 
 
 def test_a_category_that_is_called_average_is_no_total(read):
