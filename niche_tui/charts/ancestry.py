@@ -11,7 +11,7 @@ from niche_tui.charts.scene import Scene
 from niche_tui.charts.session import on_error_scale, on_fitness_scale, without_shared_word
 from niche_tui.charts.theme import DARK
 from niche_tui.common.arrays import Floats
-from niche_tui.common.records import NO_MASTERY, SOLUTION
+from niche_tui.common.records import LARGEST_ERROR, NO_MASTERY, SOLUTION
 from niche_tui.sessions.descent import Ancestry, Step, notes, steps
 from niche_tui.sessions.timeline import Timeline
 
@@ -119,6 +119,7 @@ class Descent:
         own, median = (
             np.array([getattr(each, name) for each in self._sampled], float) for name in (field, f"median_{field}")
         )
+        own[own == LARGEST_ERROR] = median[median == LARGEST_ERROR] = np.nan  # there was no finite error
         series = [
             Series("median", self._x, median, Role.SECONDARY, "dotted"),
             Series(LINE, self._x, own, Role.OBSERVED, short_label="line"),

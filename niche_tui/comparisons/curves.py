@@ -9,6 +9,7 @@ import numpy as np
 from niche_tui.charts.graphs import Graph, Hue, Series
 from niche_tui.charts.session import on_error_scale, raced_figure
 from niche_tui.common.arrays import Floats
+from niche_tui.common.records import LARGEST_ERROR
 from niche_tui.comparisons.estimates import Sample, kaplan_meier, wilson
 from niche_tui.comparisons.outcomes import FIRST_LOSS, PEAKS_HELD, TIME_TO_FIT, TIME_TO_SOLVE, Measure, measure_of
 from niche_tui.comparisons.records import Comparison, Group, Trial
@@ -72,12 +73,14 @@ def _share_by(grid: list[int], times: Sample) -> Floats:
 
 
 def _quartiles(points: int, runs: list[Sequence[float | None]]) -> Floats:
-    """A run that stopped early holds its last value."""
+    """A run that stopped early holds its last value. A quartile that rests on a run with no finite error is NaN."""
     held = np.full((len(runs) or 1, points), np.nan)
     for row, values in zip(held, runs, strict=False):
         row[: len(values)] = np.array(values, float)
         row[len(values) :] = row[len(values) - 1]
     quartiles = np.quantile(held, [0.25, 0.5, 0.75], axis=0)
+    if (held == LARGEST_ERROR).any():
+        quartiles[np.quantile(held, [0.25, 0.5, 0.75], axis=0, method="higher") == LARGEST_ERROR] = np.nan
     gaps = np.isnan(held).any(axis=0) & ~np.isnan(held).all(axis=0)  # only these need the slow way
     if gaps.any():
         quartiles[:, gaps] = np.nanquantile(held[:, gaps], [0.25, 0.5, 0.75], axis=0)
@@ -169,7 +172,8 @@ def _distribution(measure: Measure, lines: list[tuple[str, Hue, Group]]) -> Grap
     """The share of each group's runs that do as well as each value, or better. The very worst are off the axis."""
     samples = [np.sort(measure.sample(group.trials).values) for _, _, group in lines]
     shown = [0.05, 1] if measure.larger_wins else [0, 0.95]
-    low, high = _extent([np.quantile(values, shown, method="nearest") for values in samples if len(values)])
+    finite = [values[np.isfinite(values)] for values in samples]
+    low, high = _extent([np.quantile(values, shown, method="nearest") for values in finite if len(values)])
     x, series = np.linspace(low, high, 401), []
     for (name, hue, _), values in zip(lines, samples, strict=True):
         reached = (

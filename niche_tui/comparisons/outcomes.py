@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from niche_tui.common.records import LARGEST_ERROR
 from niche_tui.common.text import error_text, figure, fitness_text, r2_text
 from niche_tui.comparisons.estimates import Sample
 from niche_tui.comparisons.records import Comparison, Group, Trial
@@ -38,6 +39,11 @@ class Measure(NamedTuple):
             return Sample(np.array(ends, float), np.array([value is None for value in values], bool))
         worst = -math.inf if self.larger_wins else math.inf
         return Sample.exact([worst if value is None else value for value in values])
+
+
+def finite_error(error: float) -> float | None:
+    """None for a generation that had no finite one."""
+    return error if error < LARGEST_ERROR else None
 
 
 def _count(value: float) -> str:
@@ -75,7 +81,7 @@ FITNESS = Measure(
 )  # fmt: skip
 ERROR = Measure(
     "best_error", "error", "error", "the best error in a run's last generation",
-    lambda trial: trial.best_error[-1], larger_wins=False,
+    lambda trial: finite_error(trial.best_error[-1]), larger_wins=False,
 )  # fmt: skip
 
 

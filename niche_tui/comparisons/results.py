@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from niche_tui.common.records import Values
 from niche_tui.comparisons.estimates import Interval, chance_of_larger, holm, median_interval, median_of, wilson
-from niche_tui.comparisons.outcomes import FIRST_LOSS, TIME_TO_SOLVE, Measure, contrasts, measure_of
+from niche_tui.comparisons.outcomes import ERROR, FIRST_LOSS, TIME_TO_SOLVE, Measure, contrasts, measure_of
 from niche_tui.comparisons.records import Comparison, Group
 
 
@@ -84,7 +84,7 @@ def _result(comparison: Comparison, group: Group, measure: Measure) -> Result:
         median_test_r2=_median(t.test_r2 for t in trials),
         median_best_fitness=_median(t.best_fitness for t in trials),
         median_peaks_held=_median(t.peaks_held for t in trials),
-        median_best_error=_median(t.best_error[-1] for t in trials if t.best_error),
+        median_best_error=median_of(ERROR.sample([t for t in trials if t.best_error])),
         settings=group.settings,
         at=group.at,
         outcome=measure.name,

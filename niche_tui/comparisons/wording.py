@@ -136,7 +136,8 @@ def _estimate(measure: Measure, group: Group, result: Result) -> str:
         return f">{end:,}"
     if low is None:
         return measure.text(middle)
-    first, last = measure.text(low), f"{end:,}+" if high is None else measure.text(high)
+    unbounded = f"{end:,}+" if measure.timed else "none"
+    first, last = measure.text(low), unbounded if high is None else measure.text(high)
     between = " to " if "-" in first + last else "-"
     return f"{measure.text(middle)} ({first.removesuffix('%')}{between}{last})"
 

@@ -255,7 +255,7 @@ def _draw_series(axes: Axes, series: Series, colour: str, banded: bool, shape: s
         return axes.errorbar(x, y, bars, fmt="o", color=colour, markersize=4, markerfacecolor="white", elinewidth=1)
     if spread and banded:
         axes.fill_between(x, *spread, color=colour, alpha=0.2, linewidth=0)
-    every: Any = (0.07, 0.14) if len(x) > 1 else None  # evenly along the line
+    every: Any = (0.07, 0.14) if np.isfinite(y).sum() > 1 else None  # evenly along the line
     shape = shape or ("o" if len(x) == 1 else "")
     return axes.plot(
         x,

@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 from niche_tui.common.records import Frame
 from niche_tui.common.text import plain
 from niche_tui.comparisons.curves import curves, traces
+from niche_tui.comparisons.outcomes import ERROR
 from niche_tui.comparisons.records import Comparison, Trial
 from niche_tui.comparisons.results import results
 from niche_tui.sessions.timeline import Timeline
@@ -116,6 +117,8 @@ def of_comparison(comparison: Comparison) -> dict[str, Rows]:
                 for trace in followed:
                     if trace.name == comparison.metric or trace.name not in row:
                         row[trace.name] = trace.of(trial)[-1]
+                if trial.best_error:
+                    row["best_error"] = ERROR.of(trial)
                 yield key | row
 
     def by_generation() -> Iterator[Row]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from niche_tui.common.records import Champion, Event, Frame, Header, Status, Summary
+from niche_tui.common.records import LARGEST_ERROR, Champion, Event, Frame, Header, Status, Summary
 from niche_tui.common.text import figure, fitness_text, peaks_text, r2_text
 from niche_tui.measures.outcome import Outcome
 from niche_tui.sessions.narrator import Narrator
@@ -100,6 +100,8 @@ def outcome(summary: Summary) -> str:
         lost = summary.first_extinction
         return f"{summary.surviving} species left, " + ("none lost" if lost is None else f"first lost at {lost:,}")
     if summary.graded and summary.best_error is not None and summary.fitted_at is None:  # there may be no exact answer
+        if summary.best_error >= LARGEST_ERROR:
+            return "no finite error"
         return (
             f"best error {figure(summary.best_error)}"
             if summary.test_r2 is None

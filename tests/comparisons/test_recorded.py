@@ -7,6 +7,8 @@ import pytest
 
 import niche_tui
 from niche_tui.common.errors import InputError
+from niche_tui.sessions.reading import read_session
+from niche_tui.sessions.tally import outcome
 
 
 def record(path, treatment, errors, switch=None, metrics=None, width=3, **described):
@@ -144,3 +146,16 @@ def test_what_cannot_be_pooled_is_refused(command):
     ]:
         status, out, err = command("compare", "a.json", *arguments)
         assert (status, out, cause in err) == (2, "", True), err
+
+
+def test_a_run_without_a_finite_error_is_the_worst_and_has_no_figure():
+    runs = {"a": [[np.inf, 1], [np.inf, np.inf]] * 3, "b": [[np.inf, 2], [3, 2], [4, np.inf]]}
+    paths = [record(f"{k}{n}.json", k, errors) for k in runs for n, errors in enumerate(runs[k])]
+    compared = niche_tui.compare(paths, output="all.json")
+    assert [group["median_best_error"] for group in compared.summary["groups"]] == [None, 2]
+    assert [group["outcome_median"] for group in compared.summary["groups"]] == [None, 2]
+    assert compared.table("runs").best_error.fillna(-1).tolist() == [1, -1] * 3 + [2, 2, -1]
+    assert compared.table("curves").best_error_median.fillna(-1).tolist() == [-1, -1, 4, 2]
+    compared.export("all.svg")  # one line has no points
+    assert "none (1-none)" in str(compared)
+    assert outcome(read_session(Path("a1.json")).tally.summary("finished")) == "no finite error"

@@ -174,7 +174,9 @@ class DetailPanel(InspectorPanel):
         if about.error is None:
             facts["raw fitness"] = _against(about.raw_fitness, subject.inspection.mean_raw_fitness, points)
         else:
-            facts["error"] = f"{figure(about.error)} (the median is {figure(subject.scene.frame.median_error or 0)})"
+            scene = subject.scene
+            median = scene.error_text(scene.frame.median_error or 0)
+            facts["error"] = f"{scene.error_text(about.error)} (the median is {median})"
         facts["shared fitness"] = _against(about.shared_fitness, subject.inspection.mean_shared_fitness, points)
         facts |= self._hit_facts(about) if about.error is None else self._worst_group(about)
         if subject.member:
