@@ -25,6 +25,7 @@ from niche_tui.measures.results import CaseResults
 TOLERANCE = 1e-9
 """The certificate: no niche's gain is above 1, nor any living niche's below 1, by more than this."""
 NEARLY_ONE = 1 - 1e-7
+NOISE = 1e-8  # a share that the certificate cannot tell from 0
 WORK = 1e9  # for the Newton steps of one frame. No one step may take over a fifth, which also bounds the memory.
 MOST_STEPS = 300
 PASSES = 40  # over all the results, that each method may make however many they are
@@ -90,7 +91,8 @@ def _maximise(niches: CaseResults, start: Floats, work: float) -> tuple[Floats, 
         if not has_mixture and gains.max() < 1 + TOLERANCE and gains[members].min() > 1 - TOLERANCE:
             everyone = np.zeros(len(niches))
             everyone[members] = shares
-            return everyone, _is_unique(niches, members, ((gains > NEARLY_ONE) & (everyone == 0)).nonzero()[0], work)
+            tied = ((gains > NEARLY_ONE) & (everyone <= NOISE)).nonzero()[0]
+            return everyone, _is_unique(niches, members[shares > NOISE], tied, work)
         waiting = gains > 1 - TOLERANCE
         waiting[members[has_mixture:]] = False
         newcomers = waiting.nonzero()[0]

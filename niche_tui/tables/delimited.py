@@ -11,7 +11,7 @@ from pathlib import Path
 from niche_tui.common.errors import InputError
 from niche_tui.tables.sheets import MAX_CELLS, Sheet, below_titles, gather, name_key, too_large
 
-SEPARATORS = "\t;|,"  # of equals the first is taken, since the later ones are commoner within cells
+SEPARATORS = "\t;|,"
 NO_SEPARATOR = "\0"  # for a file with one column
 
 
@@ -31,8 +31,13 @@ def _separator(lines: list[str]) -> str:
         samples = {mark: list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), 200)) for mark in marks}
         parting = [mark for mark, rows in samples.items() if 2 * sum(len(row) > 1 for row in rows) > len(rows)]
         if parting:
-            return max(parting, key=lambda mark: (_parts_values(lines, mark), _even_rows(samples[mark])))
+            return max(parting, key=lambda mark: _merit(mark, lines, samples[mark]))
     return NO_SEPARATOR
+
+
+def _merit(mark: str, lines: list[str], rows: list[list[str]]) -> tuple[int, ...]:
+    """Of two that do equally well, a tab or a semicolon wins, since cells seldom hold those. Else more cells win."""
+    return _parts_values(lines, mark), _even_rows(rows), mark == "\t", mark == ";", sum(map(len, rows))
 
 
 def _parts_values(lines: list[str], mark: str) -> bool:

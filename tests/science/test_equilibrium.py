@@ -57,11 +57,12 @@ def test_known_covers(rows, weights, cover):
         (["1100", "0011", "1010", "0101"], False),  # either pair covers everything once
         (["1100", "0011", "1010"], True),  # the third does as well at equilibrium, but cannot enter
         (["1100", "0011"], True),
+        (["000111", "010101", "100010", "101000", "110000"], True),  # rounding leaves the last a share of 1e-16
         (["1111", "1111"], False),
     ],
 )
 def test_says_whether_the_shares_are_unique(rows, unique):
-    assert equilibrium(hits_of(rows, [1, 1, 1, 1])).unique is unique
+    assert equilibrium(hits_of(rows, [1] * len(rows[0]))).unique is unique
 
 
 def test_a_perfect_individual_takes_all():

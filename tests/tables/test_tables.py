@@ -193,6 +193,12 @@ def test_a_mark_that_only_pads_cells_or_ends_lines_is_not_the_separator(between,
     assert [row.cells[:2] for row in read_sheet("t.csv").rows] == [["a", "b"], ["1", "2"], ["4", "5"]]
 
 
+@pytest.mark.parametrize(("line", "cells"), [("1,2,A|B,yes", 4), ("Lee, Kim|3|a|b", 4), ("1,5;2,5;3,5", 3)])
+def test_the_separator_is_found_where_no_header_settles_it(line, cells):
+    Path("t.csv").write_text(f"{line}\n" * 4, encoding="utf-8")
+    assert len(read_sheet("t.csv").rows[0].cells) == cells
+
+
 def test_a_row_like_a_header_of_numbers_is_data(read):
     assert read("0,1,2\n" + "0,1,2\n1,0,1\n" * 3, "2").rows == 6
 
