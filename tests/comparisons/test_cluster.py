@@ -84,6 +84,7 @@ def test_a_notebook_can_use_a_cluster(cluster):
     assert asyncio.run(cell()).summary["status"] == "finished"
 
 
+@pytest.mark.slow
 def test_workers_paused_for_memory_are_named(command, cluster, monkeypatch):
     monkeypatch.setattr("niche_tui.comparisons.cluster.PAUSED_SECONDS", 0.5)
     (worker,) = cluster.workers.values()

@@ -45,6 +45,7 @@ def test_for_species_the_outcome_is_survival(compared):
     assert shared.p_value < 0.001
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_jobs_and_replay_repeats_them(command, saved_runs):
     for jobs in (1, 2):
         arguments = "-t", "raw", "-t", "lexicase", "-p", 30, "-p", 60, "--runs", 12, "-g", 30, "--seed", 5
@@ -80,6 +81,7 @@ def test_ctrl_c_keeps_the_finished_runs(spawn, until, saved_runs):
     until(lambda: not alive(workers))
 
 
+@pytest.mark.slow
 def test_workers_do_not_outlive_a_killed_parent_and_its_file_still_opens(spawn, until, saved_runs, command):
     process = spawn(*ENDLESS)
     until(lambda: any(saved_runs("c.json")))

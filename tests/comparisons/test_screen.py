@@ -76,6 +76,7 @@ async def test_the_home_screen_opens_a_saved_comparison(stored):
         await until(pilot, "Runs solved")
 
 
+@pytest.mark.slow
 @piloted
 async def test_keys_clicks_and_tiny_windows_never_crash_it(stored):
     comparison, rng = read_comparison(stored), random.Random(1)
@@ -89,6 +90,7 @@ async def test_keys_clicks_and_tiny_windows_never_crash_it(stored):
         await until(pilot, "[/x]\ufffd[31m")
 
 
+@pytest.mark.slow
 @piloted
 async def test_a_key_runs_futures_from_the_cursor_and_one_opens_without_the_session():
     niche_tui.run("mux6", treatment="raw", population=40, generations=12, seed=1, speed=1000, output="run.json")
@@ -125,6 +127,7 @@ async def test_a_live_run_waits_for_its_futures_even_after_their_help_was_read()
     app.comparisons[0].close()
 
 
+@pytest.mark.slow
 @piloted
 async def test_the_home_screen_starts_a_comparison_and_leaving_keeps_its_runs():
     async with driving(NicheApp(HomeScreen, EngineLink())) as pilot:

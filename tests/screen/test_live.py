@@ -4,6 +4,7 @@ import asyncio
 import math
 import re
 
+import pytest
 from piloting import driving, live_app, piloted, replay_app, text_of, until
 from running import record, start_order, stored
 
@@ -82,6 +83,7 @@ async def test_the_run_goes_on_while_the_cursor_is_in_the_past():
         await until(pilot, lambda: playhead.cursor > head + 15)
 
 
+@pytest.mark.slow
 @piloted
 async def test_a_setting_changed_live_is_recorded_and_moves_the_overlay():
     app = live_app(start_order("two-niche", generations=10))
@@ -195,6 +197,7 @@ async def test_the_inspector_copies_the_smallest_member():
     assert all(niche.history[generation] == share for generation, share in listed.items())
 
 
+@pytest.mark.slow
 @piloted
 async def test_the_home_screen_starts_and_replays():
     app = NicheApp(HomeScreen, EngineLink())
@@ -244,6 +247,7 @@ async def test_a_run_waits_for_the_help_and_its_time_axis_grows():
         await until(pilot, lambda: playhead.head > held)
 
 
+@pytest.mark.slow
 @piloted
 async def test_a_treatments_key_on_a_finished_run_continues_it():
     app = replay_app(record("two-niche", generations=5))
