@@ -14,7 +14,7 @@ def products(rows: Floats, ridge: float = 0) -> Floats:
     found = np.empty((len(rows), len(rows)))
     if len(rows) <= FEW_ROWS:
         _in_blocks(rows, found)
-    elif np.mean(rows[::8] != 0) < SPARSE:
+    elif np.mean(rows[1::8] != 0) < SPARSE:  # the first row may be a mixture of many
         _without_zeros(rows, np.empty(rows.shape[1], np.int64), found)
     else:
         np.matmul(rows, rows.T, out=found)
