@@ -115,8 +115,9 @@ def frames() -> None:
     logger = [sys.executable, "-c", LOGGING]
     for form, size, cases, generations, goal in LOGGED:
         cost(f"{form} {size} {cases} 1", logger)  # compile
-        busy, idle = (cost(f"{form} {size} {cases} {n}", logger).cpu for n in (generations + 1, 1))
-        report(f"`Recorder.log`, {form}, {size:,} by {cases:,}", f"{(busy - idle) / generations * 1000:.1f} ms", goal)
+        full, least = (cost(f"{form} {size} {cases} {n}", logger) for n in (generations + 1, 1))
+        cpu, wall = (full.cpu - least.cpu) / generations * 1000, (full.wall - least.wall) / generations * 1000
+        report(f"`Recorder.log`, {form}, {size:,} by {cases:,}", f"{cpu:.1f} ms, {wall:.1f} by the clock", goal)
 
 
 def _treatments_for(name: str) -> list[str]:
