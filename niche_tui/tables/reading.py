@@ -235,7 +235,8 @@ def _with_test(table: Table, source: Source, as_typed: bool, notes: list[str]) -
 def _target_account(table: Table) -> str:
     target = table.target
     if not target.categories:
-        return f"Target {target.name}, from {target.text(table.numbers.min())} to {target.text(table.numbers.max())}"
+        least, most = (target.text(float(f"{end:.8g}")) for end in (table.numbers.min(), table.numbers.max()))
+        return f"Target {target.name}, from {least} to {most}"
     sizes = Counter(table.classes.tolist()).most_common()
     classes = listed([f"{target.categories[kind]} ({size:,})" for kind, size in sizes])
     return f"Target {target.name}, {len(sizes)} class{'es' if len(sizes) > 1 else ''}: {classes}"
