@@ -156,10 +156,11 @@ def _timeline(source: Any) -> Timeline | None:
         return source.timeline
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A session is a file's name or the result of a run, not {type(source).__name__}.")
+    path = named_path(source)
     try:
-        return read_session(named_path(source))
+        return read_session(path)
     except InputError:
-        if read_comparison(named_path(source)):
+        if read_comparison(path):
             return None
         raise
 
@@ -265,11 +266,10 @@ class ComparisonResult(Result):
 
     def save(self, output: str | os.PathLike[str]) -> Path:
         """Write it as a file, which the screen can open. No file is overwritten."""
-        check_output(named_path(output))
+        path = named_path(output)
+        check_output(path)
         status = "stopped" if self.comparison.status == "running" else self.comparison.status
-        file = ComparisonFile(
-            named_path(output), msgspec.structs.replace(self.comparison, status=status), exact_name=True
-        )
+        file = ComparisonFile(path, msgspec.structs.replace(self.comparison, status=status), exact_name=True)
         self.path = file.path
         return file.path
 

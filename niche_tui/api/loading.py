@@ -11,6 +11,7 @@ from niche_tui.sessions.reading import read_session
 
 def load(path: str | os.PathLike[str]) -> RunResult | ComparisonResult:
     """A session or a comparison, as it stands now. Nothing in it is ever executed."""
-    if comparison := read_comparison(named_path(path)):
-        return ComparisonResult(comparison, named_path(path))
-    return RunResult.of(read_session(named_path(path)))
+    path = named_path(path)
+    if comparison := read_comparison(path):
+        return ComparisonResult(comparison, path)
+    return RunResult.of(read_session(path))

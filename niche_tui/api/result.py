@@ -58,12 +58,13 @@ class Result(ABC):
 
     def export(self, output: str | os.PathLike[str], table: str | None = None) -> None:
         """Write a table or the figure, as the name's ending asks. No file is overwritten."""
-        as_table = check_export(named_path(output)) == ".csv"
+        path = named_path(output)
+        as_table = check_export(path) == ".csv"
         if table and not as_table:
             raise InputError(f"{option('table')} chooses what goes into a .csv file; a figure shows all its panels.")
         rows = self._rows(table)
         title, graphs = ("", []) if as_table else self._figure()
-        write_export(named_path(output), title, graphs, rows, self._landscape_at)
+        write_export(path, title, graphs, rows, self._landscape_at)
 
     def _rows(self, name: str | None) -> Rows:
         tables = self._tables()

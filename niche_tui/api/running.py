@@ -159,8 +159,9 @@ class RunResult(Result):
 
     def save(self, output: str | os.PathLike[str]) -> Path:
         """Write it as a session, which the screen can replay. No file is overwritten."""
-        check_output(named_path(output))
-        journal = Journal(named_path(output), self.header, exact_name=True)
+        path = named_path(output)
+        check_output(path)
+        journal = Journal(path, self.header, exact_name=True)
         self.timeline.copy_to(journal)
         journal.finish("stopped" if self.ending.status == "running" else self.ending.status)
         self.path = self.timeline.path = journal.path

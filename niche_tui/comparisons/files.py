@@ -1,7 +1,6 @@
 """Reading and saving comparisons."""
 
 import codecs
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ from niche_tui.comparisons.records import Comparison
 from niche_tui.comparisons.significance import completed
 from niche_tui.sessions.locks import WriterLock, is_running, writer_of
 from niche_tui.sessions.migration import upgraded
-from niche_tui.sessions.paths import claim, default_path, finished_path, partial_path
+from niche_tui.sessions.paths import claim, default_path, finished_path, partial_path, written_whole
 from niche_tui.sessions.reading import UNENDED, decode_document, explained
 
 
@@ -125,17 +124,8 @@ def finish_abandoned_comparison(path: Path) -> None:
 
 
 def _replace(path: Path, comparison: Comparison) -> None:
-    partial = partial_path(path)
-    try:
-        with partial.open("wb") as file:
-            file.write(msgspec.json.encode(comparison) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError:
-        with suppress(OSError):
-            partial.unlink()
-        raise
+    with written_whole(path, overwrite=True) as file:
+        file.write(msgspec.json.encode(comparison) + b"\n")
 
 
 def _located(name: Path) -> Path:

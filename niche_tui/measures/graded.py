@@ -21,7 +21,7 @@ Matrix = NDArray[np.floating[Any]]
 SCALE_SAMPLE = 4096  # how many errors the scale is taken from
 DISTANCE_SAMPLE = 64  # how many cases the mean distance is taken from
 FAINT = 1e-15  # a cover so small that some of its rewards may have been lost
-FAINTEST_POWER = 230.0  # from here on a reward is 0, and not under 1e-100, so that dividing by a cover is safe
+FAINTEST_POWER = 230.0  # from here on a reward, about 1e-100, counts as 0, so that dividing by a cover is safe
 LANES = 32
 LOG2_E = 1.4426950408889634
 

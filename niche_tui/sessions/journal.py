@@ -12,7 +12,7 @@ import msgspec
 from niche_tui.common.errors import Failure, WriteFailure
 from niche_tui.common.records import Event, Frame, Header, Line, Status, Summary
 from niche_tui.sessions.locks import WriterLock
-from niche_tui.sessions.paths import claim, journal_path, partial_path
+from niche_tui.sessions.paths import claim, journal_path, written_whole
 from niche_tui.sessions.tally import Tally
 
 CHECK_SECONDS = 0.5  # between looks at whether the journal is still in its folder
@@ -117,22 +117,11 @@ def write_document(
     path: Path, header: Header, summary: Summary, events: list[Event], frames: Iterable[bytes | msgspec.Raw]
 ) -> None:
     """A finished session, with a frame on each line. It appears whole, or else OSError is raised."""
-    partial = partial_path(path)
-    try:
-        with partial.open("wb") as document:
-            head = _encode(header)[:-1], _encode(summary), _encode(events)
-            document.write(b'%b,\n"summary":%b,\n"events":%b,\n"frames":[' % head)
-            separator = b"\n"
-            for frame in frames:
-                document.write(separator + bytes(frame))
-                separator = b",\n"
-            document.write(b"\n]}\n")
-            document.flush()
-            os.fsync(document.fileno())
-        if os.path.lexists(path):
-            raise FileExistsError(0, "another file has taken that name")
-        partial.rename(path)
-    except OSError:
-        with suppress(OSError):
-            partial.unlink()
-        raise
+    with written_whole(path, overwrite=False) as document:
+        head = _encode(header)[:-1], _encode(summary), _encode(events)
+        document.write(b'%b,\n"summary":%b,\n"events":%b,\n"frames":[' % head)
+        separator = b"\n"
+        for frame in frames:
+            document.write(separator + bytes(frame))
+            separator = b",\n"
+        document.write(b"\n]}\n")

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from io import BufferedRandom
 from itertools import chain, count
 from pathlib import Path
+from typing import BinaryIO
 
 from niche_tui.common.errors import InputError
 from niche_tui.common.spelling import option
@@ -36,6 +37,24 @@ def journal_path(path: Path) -> Path:
 def partial_path(path: Path) -> Path:
     """Where the finished session is while it is being written."""
     return path.with_suffix(".partial")
+
+
+@contextmanager
+def written_whole(path: Path, *, overwrite: bool) -> Iterator[BinaryIO]:
+    """A file that takes this name only once all of it is on the disk. Otherwise OSError is raised."""
+    partial = partial_path(path)
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if not overwrite and os.path.lexists(path):
+            raise FileExistsError(0, "another file has taken that name")
+        partial.replace(path)
+    except OSError:
+        with suppress(OSError):
+            partial.unlink()
+        raise
 
 
 def shown_path(absolute: Path) -> Path:

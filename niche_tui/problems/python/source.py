@@ -36,7 +36,8 @@ class Source(NamedTuple):
 def source_of(given: Any) -> Source:
     """Nothing is run yet, so the hash can be checked first."""
     if isinstance(given, str | os.PathLike):
-        return _of_text(named_path(given), _read(named_path(given)))
+        path = named_path(given)
+        return _of_text(path, _read(path))
     file = getattr(given, "__file__", None) if isinstance(given, ModuleType) else None
     if file and Path(file).is_file():
         sha256 = hashlib.sha256(_read(Path(file))).hexdigest()
